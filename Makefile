@@ -1,0 +1,76 @@
+# `make` builds ./mpimr and installs nothing. On a cluster, load the MPI and HDF5 modules, or set
+# MPICC, HDF5_CFLAGS and HDF5_LIBS.
+
+MPICC ?= mpicc
+PKG_CONFIG ?= pkg-config
+BUILD ?= build/release
+PROGRAM ?= mpimr
+CFLAGS ?= -O3 -g
+
+PACKAGES := libdeflate libarchive
+ifeq ($(origin HDF5_CFLAGS),undefined)
+HDF5_CFLAGS := $(shell $(PKG_CONFIG) --cflags hdf5)
+endif
+ifeq ($(origin HDF5_LIBS),undefined)
+HDF5_LIBS := $(shell $(PKG_CONFIG) --libs hdf5)
+endif
+PACKAGE_CFLAGS := $(shell $(PKG_CONFIG) --cflags $(PACKAGES))
+PACKAGE_LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES))
+
+INCLUDES := -Iinclude -Isrc -D_GNU_SOURCE $(patsubst -I%,-isystem %,$(HDF5_CFLAGS) $(PACKAGE_CFLAGS))
+# Contracting a*b+c would make results depend on the instruction set.
+REQUIRED_CFLAGS := -std=c11 -Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -ffp-contract=off \
+	-fno-math-errno -fPIC -fvisibility=hidden
+COMPILE = $(MPICC) $(INCLUDES) $(CPPFLAGS) $(REQUIRED_CFLAGS) $(CFLAGS) -MMD -MP
+LIBS := $(HDF5_LIBS) $(PACKAGE_LIBS) -lunistring -lgmp -lm
+
+ISAS := portable $(if $(findstring x86_64,$(shell $(MPICC) -dumpmachine)),avx2 avx512)
+FLAGS_avx2 := -DKERNEL_AVX2 -mavx2 -mbmi -mbmi2 -mlzcnt -mpopcnt -mfma -mf16c -mpclmul
+FLAGS_avx512 := $(filter -m%,$(FLAGS_avx2)) -DKERNEL_AVX512 -mavx512f -mavx512bw -mavx512cd \
+	-mavx512dq -mavx512vl -mavx512vbmi -mavx512vbmi2 -mprefer-vector-width=512
+
+SOURCES := $(sort $(shell find src -name '*.c'))
+KERNEL_SOURCES := $(filter-out src/kernel/isa.c,$(filter src/kernel/%,$(SOURCES)))
+CLI_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter src/cli/%,$(SOURCES)))
+LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out src/cli/% $(KERNEL_SOURCES),$(SOURCES))) \
+	$(foreach isa,$(ISAS),$(KERNEL_SOURCES:%.c=$(BUILD)/%.$(isa).o))
+ENGINE := $(BUILD)/engine.a
+
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(sort $(shell find tests -name '*_test.c')))
+UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
+
+.PHONY: all clean unit-tests
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: $(PROGRAM)
+
+$(PROGRAM): $(CLI_OBJECTS) $(ENGINE)
+	$(MPICC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+
+$(ENGINE): $(LIBRARY_OBJECTS)
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(BUILD)/%.o: %.c
+	@mkdir -p $(@D)
+	@echo "cc $<"
+	@$(COMPILE) $(if $(filter tests/%,$<),-Itests) -c -o $@ $<
+
+define KERNEL_RULE
+$$(BUILD)/%.$(1).o: %.c
+	@mkdir -p $$(@D)
+	@echo "cc $$< ($(1))"
+	@$$(COMPILE) $$(FLAGS_$(1)) -c -o $$@ $$<
+endef
+$(foreach isa,$(ISAS),$(eval $(call KERNEL_RULE,$(isa))))
+
+unit-tests: $(UNIT_TESTS)
+
+$(BUILD)/tests/%_test: $(BUILD)/tests/%_test.o $(UNIT_SUPPORT) $(ENGINE)
+	@$(MPICC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) -lcunit
+
+clean:
+	rm -rf build mpimr
+
+-include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

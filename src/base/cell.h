@@ -1,0 +1,16 @@
+/* What one trimmed, unquoted cell of text spells. These need no padding after the cell. */
+#pragma once
+
+#include "base/number.h"
+#include "base/text.h"
+#include "base/type.h"
+
+/* Empty, or NA, N/A, #N/A, NaN, null, None or \N in any letter case. */
+bool cell_is_missing(Text cell);
+/* Both are false for a missing cell. */
+bool cell_to_number(Text cell, const CellStyle *style, Number *number);
+bool cell_to_date(Text cell, const CellStyle *style, Number *seconds);
+/* As in 0150 or -007.5, but not in 0 or 0.5. */
+bool cell_has_leading_zero(Text cell);
+/* The sign of $ € £ ¥ % that stands where a number's unit would, or empty text. */
+Text cell_unit(Text cell);

@@ -1,0 +1,31 @@
+/* Sorts records of bytes across all ranks, within the memory budget. Afterwards each rank holds a
+ * range of about equal size, in rank order; a small result lies on few ranks. */
+#pragma once
+
+#include "base/runtime.h"
+
+typedef struct Record {
+    Text key; /* compared by text_compare() */
+    Text value;
+} Record;
+
+typedef struct Sorter Sorter;
+
+/* Picks the rank for a key, in place of ranges. */
+typedef int32_t RouteFunction(void *context, Text key);
+
+/* Records with equal keys meet on one rank, in no fixed order: a key that ends in the row's
+ * position makes the sort stable and lets equal values spread. `route` may be NULL. */
+Status sorter_create(Runtime *runtime, RouteFunction *route, void *context, Sorter **sorter,
+                     Error *err);
+void sorter_free(Sorter *sorter); /* NULL is fine */
+
+/* Local: it sends nothing. */
+Status sorter_add(Sorter *sorter, const Record *records, uint32_t count, Error *err);
+/* Collective: the shuffle, in bounded rounds. */
+Status sorter_finish(Sorter *sorter, Status so_far, Error *err);
+/* Local: the next records of this rank in order, at most BATCH_ROWS and none at the end. They are
+ * padded, and valid until the next call. */
+Status sorter_next(Sorter *sorter, const Record **records, uint32_t *count, Error *err);
+/* How many records this rank holds after the shuffle. */
+uint64_t sorter_count(const Sorter *sorter);

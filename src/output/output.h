@@ -1,0 +1,56 @@
+/* Writes a result that lies across the ranks, in rank order. It appears whole or not at all. */
+#pragma once
+
+#include "base/runtime.h"
+#include "base/vector.h"
+
+typedef enum OutputFormat {
+    FORMAT_AUTO, /* from the path */
+    FORMAT_TSV,
+    FORMAT_CSV,
+    FORMAT_JSONL,
+    FORMAT_TABLE,
+    FORMAT_HDF5,
+    FORMAT_RAW /* no columns, only output_add_bytes(): for rejects and statistics */
+} OutputFormat;
+
+typedef struct OutputOptions {
+    const char *path; /* NULL or "-" for standard output; a trailing / means a folder */
+    OutputFormat format;
+    bool overwrite;
+    bool compress;
+    bool force_header;
+    bool omit_header;
+    const char *const *inputs; /* paths that must never be replaced; needed on rank 0 only */
+    size_t input_count;
+} OutputOptions;
+
+/* It and its arrays outlive the output. */
+typedef struct OutputSchema {
+    const Field *fields;
+    uint32_t count;
+    bool has_names;
+    const char *signal; /* for HDF5's attribute, or NULL */
+    /* Rank 0 may print rows as they come. Otherwise nothing shows before output_commit(). */
+    bool may_stream;
+} OutputSchema;
+
+typedef struct Output Output;
+
+/* Collective, before any work: refuses an output that exists or cannot be written. */
+Status output_open(Runtime *runtime, const OutputOptions *options, Output **output, Error *err);
+/* Whether the format has types, so that cell fields must come through cells_respell(). */
+bool output_is_typed(const Output *output);
+
+/* Local. Beginning again drops what this rank added; rank 0 never does so. FORMAT_RAW takes NULL.
+ */
+Status output_begin(Output *output, const OutputSchema *schema, Error *err);
+Status output_add(Output *output, Batch batch, Error *err);
+Status output_add_bytes(Output *output, Text bytes, Error *err);
+/* Local: the reader of a pipe has gone, which is no error, and further rows are dropped. */
+bool output_is_abandoned(const Output *output);
+
+/* Collective. */
+Status output_commit(Output *output, Status so_far, Error *err);
+/* Local. Removes whatever was not committed. NULL is fine. */
+void output_close(Output *output);
