@@ -5,9 +5,11 @@ MPICC ?= mpicc
 PKG_CONFIG ?= pkg-config
 BUILD ?= build/release
 PROGRAM ?= mpimr
+.DEFAULT_GOAL := all
 CFLAGS ?= -O3 -g
 
 PACKAGES := libdeflate libarchive
+-include $(wildcard mk/*.mk)
 ifeq ($(origin HDF5_CFLAGS),undefined)
 HDF5_CFLAGS := $(shell $(PKG_CONFIG) --cflags hdf5)
 endif
@@ -22,7 +24,7 @@ INCLUDES := -Iinclude -Isrc -D_GNU_SOURCE $(patsubst -I%,-isystem %,$(HDF5_CFLAG
 REQUIRED_CFLAGS := -std=c11 -Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -ffp-contract=off \
 	-fno-math-errno -fPIC -fvisibility=hidden
 COMPILE = $(MPICC) $(INCLUDES) $(CPPFLAGS) $(REQUIRED_CFLAGS) $(CFLAGS) -MMD -MP
-LIBS := $(HDF5_LIBS) $(PACKAGE_LIBS) -lunistring -lgmp -lm
+LIBS := $(HDF5_LIBS) $(PACKAGE_LIBS) $(EXTRA_LIBS) -lunistring -lgmp -lm
 
 ISAS := portable $(if $(findstring x86_64,$(shell $(MPICC) -dumpmachine)),avx2 avx512)
 FLAGS_avx2 := -DKERNEL_AVX2 -mavx2 -mbmi -mbmi2 -mlzcnt -mpopcnt -mfma -mf16c -mpclmul
