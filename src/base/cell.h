@@ -5,7 +5,7 @@
 #include "base/text.h"
 #include "base/type.h"
 
-/* Empty, or NA, N/A, #N/A, NaN, null, None or \N in any letter case. */
+/* Empty, or NA, N/A, #N/A, NaN, -NaN, null, None or \N in any letter case. */
 bool cell_is_missing(Text cell);
 /* Both are false for a missing cell. */
 bool cell_to_number(Text cell, const CellStyle *style, Number *number);

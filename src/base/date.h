@@ -11,5 +11,7 @@ typedef struct Civil {
 } Civil;
 
 int64_t date_days(int32_t year, int32_t month, int32_t day); /* since 1970-01-01 */
+/* Whether the calendar has such a day. */
+bool date_exists(int32_t year, int32_t month, int32_t day);
 Number date_from_civil(Civil civil);
 Civil date_to_civil(Number seconds);

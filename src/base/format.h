@@ -8,6 +8,7 @@
 enum { FORMAT_ROOM = 64 };
 
 char *format_int(char *out, int64_t value);
+char *format_wide(char *out, UInt128 value);
 char *format_decimal(char *out, int64_t coefficient, int32_t scale);
 char *format_double(char *out, double value);
 char *format_float(char *out, float value);

@@ -24,6 +24,10 @@ static inline Number number_real(double real) {
     return (Number){.real = real, .is_real = true};
 }
 
+static inline UInt128 wide_magnitude(Int128 value) {
+    return value < 0 ? -(UInt128)value : (UInt128)value;
+}
+
 extern const int64_t POWERS_OF_TEN[19];
 extern const Int128 WIDE_POWERS_OF_TEN[NUMBER_DIGITS + 1];
 
