@@ -33,6 +33,7 @@ Status isa_choose(const char *name, Isa *isa, Error *err);
 #define KERNEL_DECLARE(Table, topic)                      \
     extern const Table topic##_portable;                  \
     extern const Table topic##_avx2;                      \
+    extern const Table topic##_avx512;                    \
     static inline const Table *topic##_kernels(Isa isa) { \
         return KERNEL_PICK(topic, isa);                   \
     }                                                     \
