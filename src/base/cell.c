@@ -11,7 +11,7 @@ static inline bool is_word(Cursor cursor, const char *word) {
 }
 
 bool cell_is_missing(Text cell) {
-    if (cell.size == 0 || cell.size > 4) {
+    if (cell.size == 0 || cell.size > CELL_LONGEST_MARKER) {
         return cell.size == 0;
     }
     const Cursor all = cursor_of(cell);

@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "base/type.h"
 
+enum { CELL_LONGEST_MARKER = 4 };
+
 /* Empty, or NA, N/A, #N/A, NaN, -NaN, null, None or \N in any letter case. */
 bool cell_is_missing(Text cell);
 /* Both are false for a missing cell. */

@@ -1,0 +1,120 @@
+/* Reads one decimal number per lane. Its bytes become digits of 0..9 and move to the end of `size`
+ * words, behind zeros; then its marks are squeezed out. */
+#pragma once
+
+#include "kernel/cell_values.h"
+#include "kernel/lanes.h"
+
+#define EACH_WORD(i, size) _Pragma("GCC unroll 4") for (int32_t i = 0; i < (size); i++)
+
+typedef struct Spelling {
+    int32_t words; /* 1..3, a constant */
+    bool is_signed;
+    bool has_groups;
+    char mark, group;
+} Spelling;
+
+typedef struct Reading {
+    Lanes value, decimals, is_valid;
+} Reading;
+
+/* The eight bytes that start `bits` into the words; those outside them are zero. */
+LANES_INLINE Lanes window(const Lanes *words, int32_t count, Lanes bits) {
+    Lanes bytes = lanes_of(0);
+    EACH_WORD(i, count) {
+        const uint64_t start = 64 * (uint64_t)i;
+        bytes |= lanes_right(words[i], bits - start) | lanes_left(words[i], start - bits);
+    }
+    return bytes;
+}
+
+LANES_INLINE void move_to_end(Lanes *words, int32_t count, Lanes size) {
+    const Lanes gap = 64 * (uint64_t)count - (size << 3);
+    EACH_WORD(i, count) {
+        const int32_t last = count - 1 - i;
+        words[last] = lanes_left(words[last], gap) | window(words, last, 64 * (uint64_t)last - gap);
+    }
+}
+
+/* In the lanes of `condition`, drops the byte that has `after` bytes after it. */
+LANES_INLINE void squeeze(Lanes *words, int32_t count, Lanes after, Lanes condition) {
+    EACH_WORD(i, count) {
+        const int32_t at = count - 1 - i;
+        const Lanes kept_bits = (after << 3) - 64 * (uint64_t)i;
+        const Lanes is_passed = i ? lanes_less(kept_bits, lanes_of(0)) : lanes_of(0);
+        const Lanes moved = (lanes_right(lanes_of(UINT64_MAX), kept_bits) | is_passed) & condition;
+        const Lanes carried = at ? words[at - 1] >> 56 : lanes_of(0);
+        words[at] = lanes_choose(moved, words[at] << 8 | carried, words[at]);
+    }
+}
+
+/* How many bytes follow the mark; something useless but harmless if there are several marks, since
+ * only one byte is dropped. */
+LANES_INLINE Lanes find_mark(const Lanes *words, int32_t count, char mark, Lanes *has_mark) {
+    Lanes seen = lanes_of(0);
+    Lanes after = lanes_of(0);
+    EACH_WORD(i, count) {
+        const Lanes here = lanes_find_byte(words[i], (uint8_t)(mark ^ '0'));
+        after += (-(here << 8) | seen) & EACH_BYTE(1);
+        seen |= ~lanes_is(here, 0);
+    }
+    *has_mark = seen;
+    return lanes_sum_bytes(after);
+}
+
+/* Drops the marks between thousands, from the right. Gives the lanes that are well formed. */
+LANES_INLINE Lanes squeeze_groups(Lanes *words, Spelling spelling, Lanes decimals, Lanes whole,
+                                  Lanes first_digit) {
+    Lanes groups = lanes_of(0);
+    Lanes goes_on = lanes_of(UINT64_MAX);
+    for (int32_t round = 1; round <= 2 * spelling.words; round++) {
+        const Lanes after = decimals + 3 * (uint64_t)round;
+        const Lanes at = 64 * (uint64_t)spelling.words - 8 - (after << 3);
+        goes_on &=
+            lanes_is(window(words, spelling.words, at) & 0xff, (uint8_t)(spelling.group ^ '0'));
+        squeeze(words, spelling.words, after, goes_on);
+        groups -= goes_on;
+    }
+    const Lanes leading = whole - (groups << 2);
+    return lanes_is(groups, 0) | (lanes_less(lanes_of(0), leading) &
+                                  lanes_less(leading, lanes_of(4)) & ~lanes_is(first_digit, 0));
+}
+
+LANES_INLINE Reading read_decimal(const char *const *texts, Lanes size, Spelling spelling) {
+    const int32_t count = spelling.words;
+    Lanes words[LANE_WORDS];
+    lanes_load_texts(texts, count, words);
+    EACH_WORD(i, count) {
+        words[i] ^= EACH_BYTE('0');
+    }
+    const Lanes first = words[0] & 0xff;
+    const Lanes is_negative = spelling.is_signed ? lanes_is(first, '-' ^ '0') : lanes_of(0);
+    words[0] ^= is_negative & first;
+    move_to_end(words, count, size);
+
+    Lanes has_mark;
+    Reading reading = {.decimals = find_mark(words, count, spelling.mark, &has_mark)};
+    squeeze(words, count, reading.decimals, has_mark);
+    const Lanes digits = size + is_negative + has_mark;
+    reading.is_valid = lanes_less(lanes_of(0), digits) & lanes_less(size, lanes_of(8 * count + 1));
+    if (spelling.has_groups) {
+        reading.is_valid &=
+            squeeze_groups(words, spelling, reading.decimals, digits - reading.decimals, first);
+    }
+
+    Lanes strays = lanes_of(0);
+    EACH_WORD(i, count) {
+        strays |=
+            lanes_bytes_above(words[i], count == 3 && i == 0 ? 0x0909090000000000 : EACH_BYTE(9));
+        const Lanes before = i == 0   ? lanes_of(0)
+                             : i == 1 ? lanes_times(reading.value, 100000000)
+                                      : reading.value * 100000000;
+        reading.value = before + lanes_eight_digits(words[i]);
+    }
+    if (count == 3 && spelling.is_signed) {
+        strays |= reading.value >> 63;
+    }
+    reading.is_valid &= lanes_is(strays, 0);
+    reading.value = (reading.value ^ is_negative) - is_negative;
+    return reading;
+}

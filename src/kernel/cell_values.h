@@ -1,0 +1,47 @@
+/* The common spellings of numbers and dates, many cells at a time. A cell that a kernel accepts has
+ * the value that base/cell.h gives it; the rest are left to that parser. */
+#pragma once
+
+#include "base/type.h"
+#include "kernel/isa.h"
+
+/* A byte that says what a cell's 64-bit value is: an integer with that many decimals, or else... */
+enum {
+    TAG_DECIMALS = 0x1f,
+    TAG_REAL = 0x20,                    /* the bits of a double */
+    TAG_WIDE = TAG_REAL | TAG_DECIMALS, /* nothing, since the number does not fit */
+    TAG_MISSING = 0x40,                 /* zero */
+    TAG_UNREAD = 0x80                   /* zero */
+};
+
+/* All four arrays are padded as a Vector's are. */
+typedef struct CellRun {
+    const char *const *texts;
+    const uint32_t *sizes;
+    int64_t *values;
+    uint8_t *tags;
+    uint32_t count;
+} CellRun;
+
+typedef struct TagSummary {
+    uint8_t any; /* the bits of all the tags */
+    uint8_t least;
+    uint8_t most_decimals;
+} TagSummary;
+
+typedef struct CellKernels {
+    /* Digits with a minus sign and a decimal mark, both optional. */
+    void (*read_decimals)(const CellRun *run, char mark);
+    /* The same without a sign, up to 10^19 as uint64_t, and in thousands unless `group` is NUL. */
+    void (*read_magnitudes)(const CellRun *run, char mark, char group);
+    /* Dates in digits with a full year, and a time to the second or microsecond. */
+    void (*read_dates)(const CellRun *run, DateOrder order);
+    TagSummary (*summarize)(const uint8_t *tags, uint32_t count);
+    /* Lists the rows with TAG_UNREAD, and returns their number. */
+    uint32_t (*list_unread)(const uint8_t *tags, uint32_t count, uint32_t *rows);
+    void (*mark_missing)(const uint8_t *tags, uint32_t count, uint8_t *missing);
+    /* Gives all values the most decimals that any has. False, and no change, if one overflows. */
+    bool (*rescale)(const CellRun *run, TagSummary summary);
+} CellKernels;
+
+KERNEL_DECLARE(CellKernels, cell_values);
