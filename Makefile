@@ -1,5 +1,14 @@
 # `make` builds ./mpimr and installs nothing. On a cluster, load the MPI and HDF5 modules, or set
 # MPICC, HDF5_CFLAGS and HDF5_LIBS.
+#
+# These install the packages that they lack, saying so first:
+#   make demo          generate data.h5 and run two jobs on it
+#   make test          unit, end-to-end, differential and documentation tests
+#   make sanitize      the same under AddressSanitizer and UndefinedBehaviorSanitizer
+#   make test-cluster  the Slurm scripts on a private cluster in network namespaces (as root)
+#   make lint          formatting, static analysis and the folder rules
+#   make fuzz          each libFuzzer target for FUZZ_SECONDS
+#   make bench         time mpimr beside DuckDB, Polars and h5py (see docs/performance.md)
 
 MPICC ?= mpicc
 PKG_CONFIG ?= pkg-config
@@ -11,22 +20,23 @@ CFLAGS ?= -O3 -g
 PACKAGES := libdeflate libarchive
 -include $(wildcard mk/*.mk)
 ifeq ($(origin HDF5_CFLAGS),undefined)
-HDF5_CFLAGS := $(shell $(PKG_CONFIG) --cflags hdf5)
+HDF5_CFLAGS := $(shell $(PKG_CONFIG) --cflags hdf5 2>/dev/null)
 endif
 ifeq ($(origin HDF5_LIBS),undefined)
-HDF5_LIBS := $(shell $(PKG_CONFIG) --libs hdf5)
+HDF5_LIBS := $(shell $(PKG_CONFIG) --libs hdf5 2>/dev/null)
 endif
-PACKAGE_CFLAGS := $(shell $(PKG_CONFIG) --cflags $(PACKAGES))
-PACKAGE_LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES))
+PACKAGE_CFLAGS := $(shell $(PKG_CONFIG) --cflags $(PACKAGES) 2>/dev/null)
+PACKAGE_LIBS := $(shell $(PKG_CONFIG) --libs $(PACKAGES) 2>/dev/null)
 
 INCLUDES := -Iinclude -Isrc -D_GNU_SOURCE $(patsubst -I%,-isystem %,$(HDF5_CFLAGS) $(PACKAGE_CFLAGS))
 # Contracting a*b+c would make results depend on the instruction set.
 REQUIRED_CFLAGS := -std=c11 -Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -ffp-contract=off \
 	-fno-math-errno -fPIC -fvisibility=hidden
-COMPILE = $(MPICC) $(INCLUDES) $(CPPFLAGS) $(REQUIRED_CFLAGS) $(CFLAGS) -MMD -MP
+COMPILE = $(MPICC) $(INCLUDES) $(CPPFLAGS) $(REQUIRED_CFLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP
+PROBE_CC = $(MPICC) $(INCLUDES) $(CPPFLAGS)
 LIBS := $(HDF5_LIBS) $(PACKAGE_LIBS) $(EXTRA_LIBS) -lunistring -lgmp -lm
 
-ISAS := portable $(if $(findstring x86_64,$(shell $(MPICC) -dumpmachine)),avx2 avx512)
+ISAS := portable $(if $(findstring x86_64,$(shell $(MPICC) -dumpmachine 2>/dev/null)),avx2 avx512)
 FLAGS_avx2 := -DKERNEL_AVX2 -mavx2 -mbmi -mbmi2 -mlzcnt -mpopcnt -mfma -mf16c -mpclmul
 FLAGS_avx512 := $(filter -m%,$(FLAGS_avx2)) -DKERNEL_AVX512 -mavx512f -mavx512bw -mavx512cd \
 	-mavx512dq -mavx512vl -mavx512vbmi -mavx512vbmi2 -mprefer-vector-width=512
@@ -37,6 +47,7 @@ CLI_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter src/cli/%,$(SOURCES)))
 LIBRARY_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(filter-out src/cli/% $(KERNEL_SOURCES),$(SOURCES))) \
 	$(foreach isa,$(ISAS),$(KERNEL_SOURCES:%.c=$(BUILD)/%.$(isa).o))
 ENGINE := $(BUILD)/engine.a
+EXTRA_OBJECTS := $(EXTRA_SOURCES:%.c=$(BUILD)/%.o)
 
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(sort $(shell find tests -name '*_test.c')))
 UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
@@ -47,20 +58,26 @@ UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(wildcard tests/support/*.c))
 
 all: $(PROGRAM)
 
-$(PROGRAM): $(CLI_OBJECTS) $(ENGINE)
-	$(MPICC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+$(PROGRAM): $(CLI_OBJECTS) $(EXTRA_OBJECTS) $(ENGINE)
+	@echo "link $@"
+	@$(MPICC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 
 $(ENGINE): $(LIBRARY_OBJECTS)
 	@rm -f $@
 	@$(AR) qcs $@ $^
 
-$(BUILD)/%.o: %.c
+$(BUILD)/packages-found: scripts/packages.txt
+	@PROBE_CC='$(PROBE_CC)' scripts/packages check build
+	@mkdir -p $(@D)
+	@touch $@
+
+$(BUILD)/%.o: %.c | $(BUILD)/packages-found
 	@mkdir -p $(@D)
 	@echo "cc $<"
 	@$(COMPILE) $(if $(filter tests/%,$<),-Itests) -c -o $@ $<
 
 define KERNEL_RULE
-$$(BUILD)/%.$(1).o: %.c
+$$(BUILD)/%.$(1).o: %.c | $$(BUILD)/packages-found
 	@mkdir -p $$(@D)
 	@echo "cc $$< ($(1))"
 	@$$(COMPILE) $$(FLAGS_$(1)) -c -o $$@ $$<
@@ -69,10 +86,11 @@ $(foreach isa,$(ISAS),$(eval $(call KERNEL_RULE,$(isa))))
 
 unit-tests: $(UNIT_TESTS)
 
-$(BUILD)/tests/%_test: $(BUILD)/tests/%_test.o $(UNIT_SUPPORT) $(ENGINE)
+$(BUILD)/tests/%_test: $(BUILD)/tests/%_test.o $(UNIT_SUPPORT) $(EXTRA_OBJECTS) $(ENGINE)
 	@$(MPICC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS) -lcunit
 
 clean:
 	rm -rf build mpimr
 
+include scripts/tasks.mk scripts/lint.mk
 -include $(shell find $(BUILD) -name '*.d' 2>/dev/null)
