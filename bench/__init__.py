@@ -1,0 +1,1 @@
+"""Times mpimr beside its peers. docs/performance.md gives the method."""

@@ -1,0 +1,46 @@
+"""Checks that two outputs hold the same answer."""
+
+import hashlib
+from pathlib import Path
+
+import polars as pl
+
+from bench.convert_peer import read_hdf5
+from bench.jobs import Race
+from bench.timing import JobFailure
+
+# The peers round at every addition.
+TOLERANCE = 1e-9
+
+
+def digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def read(path: Path) -> pl.DataFrame:
+    if path.suffix == ".h5":
+        return read_hdf5(path)
+    # The whole of a small result sets its types: its first averages may be whole numbers.
+    is_small = path.stat().st_size < 50 << 20
+    return pl.read_csv(path, infer_schema_length=None if is_small else 10_000)
+
+
+def columns_agree(ours: pl.Series, theirs: pl.Series) -> bool:
+    if not (ours.dtype.is_float() or theirs.dtype.is_float()):
+        return bool(ours.equals(theirs))
+    ours, theirs = (column.cast(pl.Float64).fill_nan(None) for column in (ours, theirs))
+    is_close = (ours - theirs).abs() <= TOLERANCE * (ours.abs() + 1)
+    return bool(ours.is_null().equals(theirs.is_null()) and is_close.all())
+
+
+def check_agreement(job: Race, ours: pl.DataFrame, peer: str, path: Path) -> None:
+    theirs = read(path)
+    if ours.is_empty() or ours.shape != theirs.shape:
+        raise JobFailure(f"mpimr's result is {ours.shape}, and {peer}'s {theirs.shape}")
+    theirs.columns = ours.columns
+    for name in job.compared or ours.columns:
+        if not columns_agree(ours[name], theirs[name]):
+            raise JobFailure(f"{peer} differs in {name}:\n{ours}\n{theirs}")
+    if job.keeps_all_rows and not ours.hash_rows().sort().equals(theirs.hash_rows().sort()):
+        raise JobFailure(f"{peer} has other rows")

@@ -1,0 +1,221 @@
+"""The table of jobs. In mpimr's arguments {0} and {1} stand for the inputs, as t and u do in the
+peers' queries."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bench import datasets as data
+from bench.datasets import Dataset
+from bench.peers import Converter, DuckDB, NumPy, Peer, Polars
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    title: str
+    inputs: Sequence[Dataset]
+    arguments: str
+
+
+@dataclass(frozen=True)
+class Race(Job):
+    """Timed beside its peers, and again with the AVX2 kernels."""
+
+    peers: Sequence[Peer]
+    floor: float | None  # the least ratio to the fastest peer
+    # The columns to compare, where the peers may settle ties another way. Default: all.
+    compared: Sequence[str] = ()
+    keeps_all_rows: bool = False
+    suffix: str = ".csv"
+
+
+@dataclass(frozen=True)
+class Budget(Job):
+    """Timed with and without a small --memory, and on a tenth of the rows."""
+
+
+@dataclass(frozen=True)
+class ScanRate(Job):
+    """Its scan of one HDF5 column is set against a plain read of the same bytes."""
+
+    column: str
+
+
+@dataclass(frozen=True)
+class StartUp(Job):
+    """Run without mpirun."""
+
+
+@dataclass(frozen=True)
+class ManyFiles(Job):
+    """Timed on each input in turn: a folder of parts, then one file of the same rows."""
+
+
+BUDGET = "64M"
+BUDGET_PEAK_BYTES = 128 << 20
+BUDGET_SLOWDOWN = 3.0
+TENFOLD_SLOWDOWN = 13.0
+MAIN_PEAK_BYTES = 100_000_000
+AVX2_SHARE = 0.7
+PREAD_SHARE = 0.8
+START_UP_SECONDS = 0.05
+
+
+def grouped(
+    name: str, title: str, table: Dataset, floor: float, keys: str, sql: str, polars: str
+) -> Race:
+    """A group-by whose aggregates are spelled alike for mpimr and DuckDB."""
+    columns = keys.split(",")
+    peers: list[Peer] = [
+        DuckDB(f"select {keys}, {sql} from t group by {keys} order by {keys}"),
+        Polars(f"t.group_by({columns}).agg({polars}).sort({columns})"),
+    ]
+    return Race(name, title, [table], f"groupby -g {keys} -a '{sql}' {{0}}", peers, floor)
+
+
+def summed(name: str, title: str, table: Dataset, floor: float, key: str, value: str) -> Race:
+    total = f"col({value!r})" + (".cast(pl.Int64)" if table.columns[value] == "int" else "")
+    return grouped(name, title, table, floor, key, f"sum({value})", f"{total}.sum()")
+
+
+def best_paid(name: str, title: str, table: Dataset) -> Race:
+    peers: list[Peer] = [
+        DuckDB("select ename, sal from t order by sal desc limit 10"),
+        Polars("t.select('ename', 'sal').top_k(10, by='sal').sort('sal', descending=True)"),
+    ]
+    return Race(name, title, [table], "topn -k 10 --by sal -s ename,sal {0}", peers, 5, ["sal"])
+
+
+def hdf5_summed(name: str, title: str, table: Dataset, floor: float, query: str) -> Race:
+    key, value = query.split()[-2:]
+    arguments = f"groupby -g {key} -a 'sum({value})' {{0}}"
+    libraries = ["h5py", "PyTables"] if table is data.EVENTS else ["h5py"]
+    return Race(name, title, [table], arguments, [NumPy(query, by) for by in libraries], floor)
+
+
+def fastest(name: str, title: str, table: Dataset) -> Race:
+    speed = "sqrt(" + " + ".join(f"Velocities_{i}*Velocities_{i}" for i in range(3)) + ")"
+    arguments = f"topn -k 10 --let 'v = {speed}' --by v -s ParticleIDs,v -t /PartType1 {{0}}"
+    return Race(name, title, [table], arguments, [NumPy("fastest_particles")], 2, ["ParticleIDs"])
+
+
+ALL_KEYS = "id1,id2,id3,id4,id5,id6"
+SORT = "sort --by id4,id3 {0}"
+TOP_SALARY = "topn -k 10 --by sal {0}"
+
+# fmt: off
+SECTIONS: dict[str, list[Job]] = {
+    "main": [
+        best_paid("emp-top", "Employee CSV: top 10", data.EMP),
+        summed("emp-sums", "Employee CSV: department sums", data.EMP, 5, "deptno", "sal"),
+        best_paid("payroll-top", "Employee CSV written by Polars: top 10", data.PAYROLL),
+        summed("payroll-sums", "Employee CSV written by Polars: department sums", data.PAYROLL, 5,
+               "deptno", "sal"),
+        Race("numbers-top", "Integers, one a line: top 10", [data.NUMBERS],
+             "topn -k 10 --out-header {0}",
+             [DuckDB("from t order by value desc limit 10"),
+              Polars("t.top_k(10, by='value').sort('value', descending=True)")], 4),
+        hdf5_summed("h5-sums", "HDF5 contiguous: department sums", data.SALARIES_H5, 3,
+                    "column_sums deptno sal"),
+        Race("h5-top", "HDF5 contiguous: top 10", [data.SALARIES_H5], TOP_SALARY,
+             [NumPy("top_rows sal")], 1),
+        Race("h5gzip-top", "HDF5 shuffle + gzip: top 10", [data.EMP_GZIP_H5], "topn -k 10 {0}",
+             [NumPy("top_rows sal")], 3, ["empno", "sal"]),
+        hdf5_summed("h5gzip-sums", "HDF5 shuffle + gzip: department sums", data.EMP_GZIP_H5, 3,
+                    "column_sums deptno sal"),
+    ],
+    "questions": [
+        Race("filter", "Employee CSV: two-clause filter, average pay by job", [data.EMP],
+             "groupby -w 'sal > 2000 and deptno <> 20' -g job "
+             "-a 'avg(sal + coalesce(comm, 0))' {0}",
+             [DuckDB("select job, avg(sal + coalesce(comm, 0)) from t "
+                     "where sal > 2000 and deptno <> 20 group by job order by job"),
+              Polars("t.filter(col('sal') > 2000, col('deptno') != 20).group_by('job')"
+                     ".agg((col('sal') + col('comm').fill_null(0)).mean()).sort('job')")], 3),
+        Race("1brc", "One Billion Row Challenge layout: min, avg, max", [data.WEATHER],
+             "groupby -g 1 -a 'min(c2), avg(c2), max(c2)' --out-header {0}",
+             [DuckDB("select station, min(degrees), avg(degrees), max(degrees) from t "
+                     "group by station order by station"),
+              Polars("t.group_by('station').agg(low=pl.min('degrees'), mean=pl.mean('degrees'), "
+                     "high=pl.max('degrees')).sort('station')")], 3),
+        summed("q1", "q1: sum, 100 groups", data.GROUPS, 3, "id1", "v1"),
+        summed("q2", "q2: sum, two keys", data.GROUPS, 3, "id1,id2", "v1"),
+        grouped("q4", "q4: three averages", data.GROUPS, 3, "id4", "avg(v1), avg(v2), avg(v3)",
+                "pl.mean('v1', 'v2', 'v3')"),
+        grouped("q9", "q9: correlation", data.GROUPS, 2, "id2,id4", "pow(corr(v1, v2), 2)",
+                "pl.corr('v1', 'v2') ** 2"),
+        Race("join", "Join to a table a hundredth the size, then sums", [data.GROUPS, data.REGIONS],
+             "groupby --join {1} --on id6 -g region -a 'sum(v1), sum(v3)' {0}",
+             [DuckDB("select region, sum(v1), sum(v3) from t join u using (id6) "
+                     "group by region order by region"),
+              Polars("t.join(u, on='id6').group_by('region').agg(pl.sum('v1', 'v3'))"
+                     ".sort('region')")], 2),
+        Race("to-hdf5", "Convert CSV to HDF5", [data.GROUPS], "convert {0}", [Converter()], None,
+             suffix=".h5"),
+        Race("to-csv", "Convert HDF5 to CSV", [data.GROUPS_H5], "convert {0}", [Converter()], None),
+    ],
+    "shuffle": [
+        grouped("q3", "q3: sum and average, many text keys", data.GROUPS, 2, "id3",
+                "sum(v1), avg(v3)", "pl.sum('v1'), pl.mean('v3')"),
+        grouped("q5", "q5: three sums, many integer keys", data.GROUPS, 2, "id6",
+                "sum(v1), sum(v2), sum(v3)", "pl.sum('v1', 'v2', 'v3')"),
+        grouped("q6", "q6: median and standard deviation", data.GROUPS, 2, "id4,id5",
+                "median(v3), stddev(v3)", "median=pl.median('v3'), sd=pl.std('v3')"),
+        grouped("q7", "q7: range, many text keys", data.GROUPS, 2, "id3", "max(v1) - min(v2)",
+                "pl.max('v1') - pl.min('v2')"),
+        Race("q8", "q8: top 2 per group", [data.GROUPS], "topn -k 2 -g id6 --by v3 -s id6,v3 {0}",
+             [DuckDB("select id6, unnest(max(v3, 2)) as v3 from t group by id6 "
+                     "order by id6, v3 desc"),
+              Polars("t.group_by('id6').agg(col('v3').top_k(2)).explode('v3')"
+                     ".sort('id6', 'v3', descending=[False, True])")], 2),
+        grouped("q10", "q10: a group per row", data.GROUPS, 2, ALL_KEYS, "sum(v3), count()",
+                "pl.sum('v3'), pl.len()"),
+        Race("sort", "Full sort on two keys", [data.GROUPS], SORT,
+             [DuckDB("from t order by id4, id3"), Polars("t.sort('id4', 'id3')")], 2,
+             ["id4", "id3"], keeps_all_rows=True),
+    ],
+    "text": [
+        summed("quoted", "CRLF, quoted commas and line breaks", data.QUOTED, 3, "key", "amount"),
+        summed("decimal-comma", "Decimal commas", data.DECIMAL_COMMA, 2, "key", "amount"),
+        Race("padded", "Padded cells", [data.PADDED], "groupby -g key -a 'sum(amount)' {0}",
+             [DuckDB("select trim(key), sum(amount) from t group by key order by 1"),
+              Polars("t.group_by('key').agg(pl.sum('amount'))"
+                     ".with_columns(col('key').str.strip_chars()).sort('key')")], 2),
+        summed("exponents", "Floats with exponents", data.EXPONENTS, 2, "key", "amount"),
+        summed("non-ascii", "Non-ASCII keys", data.NON_ASCII, 2, "key", "amount"),
+        summed("wide", "300 columns", data.WIDE, 2, "x7", "x250"),
+        summed("gzip-one", "One gzip file", data.ONE_GZIP, 1, "key", "amount"),
+        summed("gzip-many", "32 gzip files", data.MANY_GZIP, 2, "key", "amount"),
+    ],
+    "hdf5": [
+        hdf5_summed("compound", "Compound table: sums by key", data.EVENTS, 2,
+                    "record_sums events sensor charge"),
+        fastest("magnitude", "N×3 floats: top 10 by magnitude", data.PARTICLES),
+        hdf5_summed("float-sums", "Exact float64 sums by key", data.READINGS, 2,
+                    "column_sums sensor energy"),
+        hdf5_summed("string-keys", "Sums by string key", data.TAGS, 2, "text_sums tag hits"),
+        Race("grid", "Compressed 3-D grid: top 10 cells", [data.GRID], "topn -k 10 -t /kelvin {0}",
+             [NumPy("top_cells kelvin")], 2),
+        fastest("snapshot", "Snapshot in 500 files: top 10 by magnitude", data.SNAPSHOT),
+    ],
+    "memory": [
+        Budget("memory-sort", "Full sort", [data.GROUPS], SORT),
+        Budget("memory-groups", "A group per row", [data.GROUPS],
+               f"groupby -g {ALL_KEYS} -a 'sum(v3), count()' {{0}}"),
+        Budget("memory-median", "Ungrouped median and distinct count", [data.GROUPS],
+               "groupby -a 'median(v3), count_distinct(v3)' {0}"),
+        Budget("memory-top", "Top quarter of the rows (`-k 5M` of 20M)", [data.GROUPS],
+               "topn -k {quarter} --by v3 {0}"),
+        Budget("memory-join", "Join of the table with itself", [data.GROUPS],
+               "groupby --join {0} --on id3,id6 -g id4 -a 'count(), sum(right_v3)' {0}"),
+    ],
+    "overheads": [
+        ScanRate("pread", "Top-10 scan of contiguous HDF5, against plain `pread`",
+                 [data.SALARIES_H5], TOP_SALARY, "sal"),
+        StartUp("start-up", "Bare run on a 14-row file", [],
+                "topn -k 3 --by sal data/employees.csv"),
+        ManyFiles("parts", "Files of 1,000 rows, against one file of the same rows",
+                  [data.PAYROLL_PARTS, data.PAYROLL_WHOLE], "groupby -g deptno -a 'sum(sal)' {0}"),
+    ],
+}
+# fmt: on

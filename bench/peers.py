@@ -1,0 +1,93 @@
+"""The peers' command lines. Each is a Python process that imports only its own library."""
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from bench.datasets import Dataset
+from bench.timing import CORES
+
+HERE = Path(__file__).parent
+Inputs = Sequence[tuple[Dataset, Path]]
+# What a query calls its job's inputs.
+TABLE_NAMES = ("t", "u")
+
+
+class Peer(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def words(self, inputs: Inputs, output: Path) -> list[str]: ...
+
+
+def files(path: Path) -> str:
+    return str(path / "*" if path.is_dir() else path)
+
+
+def sql_text(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+@dataclass(frozen=True)
+class DuckDB:
+    query: str
+    name: str = "DuckDB"
+
+    def words(self, inputs: Inputs, output: Path) -> list[str]:
+        types = {"int": "INTEGER", "float": "DOUBLE", "text": "VARCHAR"}
+        views = []
+        for table, (data, path) in zip(TABLE_NAMES, inputs, strict=False):
+            columns = {name: types[kind] for name, kind in data.columns.items()}
+            quote = sql_text('"' if data.has_quotes else "")
+            views.append(
+                f"{table} as (from read_csv({sql_text(files(path))}, auto_detect=false, "
+                f"columns={columns}, header={data.has_header}, delim='{data.separator}', "
+                f"quote={quote}, escape={quote}, "
+                f"decimal_separator='{',' if data.has_decimal_comma else '.'}'))"
+            )
+        sql = f"copy (with {', '.join(views)} {self.query}) to {sql_text(str(output))} (header)"
+        code = f"import duckdb; duckdb.connect(config={{'threads': {CORES}}}).execute({sql!r})"
+        return [sys.executable, "-c", code]
+
+
+@dataclass(frozen=True)
+class Polars:
+    query: str
+    engine: str = "streaming"
+    name: str = "Polars"
+
+    def words(self, inputs: Inputs, output: Path) -> list[str]:
+        types = {"int": "pl.Int32", "float": "pl.Float64", "text": "pl.String"}
+        lines = ["import polars as pl; from polars import col"]
+        for table, (data, path) in zip(TABLE_NAMES, inputs, strict=False):
+            schema = ", ".join(f"{name!r}: {types[kind]}" for name, kind in data.columns.items())
+            quote = '"' if data.has_quotes else None
+            lines.append(
+                f"{table} = pl.scan_csv({files(path)!r}, schema={{{schema}}}, "
+                f"has_header={data.has_header}, separator={data.separator!r}, "
+                f"quote_char={quote!r}, decimal_comma={data.has_decimal_comma})"
+            )
+        lines.append(f"({self.query}).sink_csv({str(output)!r}, engine={self.engine!r})")
+        return [sys.executable, "-c", "\n".join(lines)]
+
+
+@dataclass(frozen=True)
+class NumPy:
+    query: str  # a function of hdf5_peer.py and its arguments
+    name: str = "h5py"
+
+    def words(self, inputs: Inputs, output: Path) -> list[str]:
+        module = {"h5py": "h5py", "PyTables": "tables"}[self.name]
+        function, *arguments = self.query.split()
+        paths = [str(inputs[0][1]), str(output)]
+        return [sys.executable, str(HERE / "hdf5_peer.py"), module, function, *paths, *arguments]
+
+
+@dataclass(frozen=True)
+class Converter:
+    name: str = "Polars + h5py"
+
+    def words(self, inputs: Inputs, output: Path) -> list[str]:
+        return [sys.executable, str(HERE / "convert_peer.py"), str(inputs[0][1]), str(output)]

@@ -1,0 +1,122 @@
+"""Markdown tables of the figures against their targets."""
+
+import os
+import re
+import subprocess
+from collections.abc import Mapping
+from importlib import import_module
+from pathlib import Path
+
+from bench import jobs
+from bench.jobs import SECTIONS, Budget, Job, ManyFiles, Race, ScanRate
+from bench.measure import Figures
+
+MISSED = "**(missed)**"
+Row = dict[str, str]
+
+
+def judged(text: str, is_met: bool) -> str:
+    return text if is_met else f"{text} {MISSED}"
+
+
+def seconds(value: float) -> str:
+    return f"{value:.3f} s" if value < 1 else f"{value:.2f} s"
+
+
+def count(rows: int) -> str:
+    return f"{rows / 1e6:g}M" if rows >= 1e6 else f"{rows:,}"
+
+
+def race_row(section: str, job: Race, figures: Figures) -> Row:
+    ours, peers, peak = figures["seconds"], figures["peers"], figures["peak"]
+    ratio = min(peers.values()) / ours
+    share = ours / figures["avx2_seconds"] if "avx2_seconds" in figures else None
+    is_small = section != "main" or peak < jobs.MAIN_PEAK_BYTES
+    return {
+        "rows": count(figures["rows"]),
+        "mpimr": seconds(ours),
+        "peers": ", ".join(
+            f"{name} {seconds(peers[name])}" for name in sorted(peers, key=peers.get)
+        ),
+        "ratio": judged(f"{ratio:.2f}x", ratio >= (job.floor or 0)),
+        "target": f"{job.floor:g}x" if job.floor else "none",
+        "AVX2": judged(f"{share:.0%}", share >= jobs.AVX2_SHARE) if share else "",
+        "peak per rank": judged(f"{peak / 1e6:.0f} MB", is_small),
+    }
+
+
+def budget_row(figures: Figures) -> Row:
+    ours, peak = figures["seconds"], figures["peak"]
+    slowdown, growth = ours / figures["free_seconds"], ours / figures["tenth_seconds"]
+    return {
+        "rows": count(figures["rows"]),
+        "no budget": seconds(figures["free_seconds"]),
+        f"`--memory {jobs.BUDGET}`": seconds(ours),
+        f"slowdown (at most {jobs.BUDGET_SLOWDOWN:g}x)": judged(
+            f"{slowdown:.2f}x", slowdown <= jobs.BUDGET_SLOWDOWN
+        ),
+        f"peak per rank (under {jobs.BUDGET_PEAK_BYTES >> 20} MiB)": judged(
+            f"{peak / (1 << 20):.0f} MiB", peak < jobs.BUDGET_PEAK_BYTES
+        ),
+        f"against a tenth of the rows (at most {jobs.TENFOLD_SLOWDOWN:g}x)": judged(
+            f"{growth:.1f}x", growth <= jobs.TENFOLD_SLOWDOWN
+        ),
+    }
+
+
+def overhead_row(job: Job, figures: Figures) -> Row:
+    ours = figures["seconds"]
+    if isinstance(job, ScanRate):
+        share, gigabytes = figures["pread_seconds"] / ours, figures["bytes"] / 1e9
+        rates = f"{gigabytes / ours:.1f} against {gigabytes / figures['pread_seconds']:.1f} GB/s"
+        measured = judged(f"{rates}: {share:.0%}", share >= jobs.PREAD_SHARE)
+        return {"measured": measured, "target": f"{jobs.PREAD_SHARE:.0%}"}
+    if isinstance(job, ManyFiles):
+        whole = figures["whole_seconds"]
+        times = f"{seconds(ours)} against {seconds(whole)}: {ours / whole:.2f}x"
+        return {"measured": f"{figures['files']:,} files, {times}", "target": "near 1x"}
+    measured = judged(f"{ours * 1000:.0f} ms", ours < jobs.START_UP_SECONDS)
+    return {"measured": measured, "target": f"under {jobs.START_UP_SECONDS * 1000:.0f} ms"}
+
+
+def row(section: str, job: Job, figures: Figures) -> Row:
+    if isinstance(job, Race):
+        cells = race_row(section, job, figures)
+    else:
+        cells = budget_row(figures) if isinstance(job, Budget) else overhead_row(job, figures)
+    return {"name": f"`{job.name}`", "job": job.title} | cells
+
+
+def tables(results: Mapping[str, Figures]) -> dict[str, str]:
+    """A table for each section that has results."""
+    found = {}
+    for section, members in SECTIONS.items():
+        if rows := [row(section, job, results[job.name]) for job in members if job.name in results]:
+            lines = [list(rows[0]), ["---"] * len(rows[0]), *(list(x.values()) for x in rows)]
+            found[section] = "".join(f"| {' | '.join(line)} |\n" for line in lines)
+    return found
+
+
+def machine(program: Path) -> str:
+    def version(command: str | Path) -> str:
+        return subprocess.check_output([command, "--version"], text=True).splitlines()[0]
+
+    model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") / (1 << 30)
+    peers = ["DuckDB", "Polars", "h5py", "NumPy", "PyTables"]
+    modules = {name: import_module(name.lower().replace("pytables", "tables")) for name in peers}
+    return (
+        f"- Machine: {model[1] if model else os.uname().machine}, {os.cpu_count()} cores, "
+        f"{memory:.0f} GiB\n- {version(program)}, {version('mpirun')}\n- "
+        + ", ".join(f"{name} {module.__version__}" for name, module in modules.items())
+        + "\n"
+    )
+
+
+def fill(page: Path, parts: Mapping[str, str]) -> None:
+    """Replaces what stands between <!-- NAME --> and <!-- /NAME -->."""
+    text = page.read_text()
+    for name, part in parts.items():
+        start, end = f"<!-- {name} -->\n", f"<!-- /{name} -->"
+        text = f"{text[: text.index(start)]}{start}\n{part}\n{text[text.index(end) :]}"
+    page.write_text(text)
