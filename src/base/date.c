@@ -26,41 +26,23 @@ bool date_exists(int32_t year, int32_t month, int32_t day) {
     return month * 32 + day != 2 * 32 + 29 || year % (year % 100 ? 4 : 400) == 0;
 }
 
-Number date_from_civil(Civil civil) {
-    const int64_t seconds = date_days(civil.year, civil.month, civil.day) * SECONDS_PER_DAY +
-                            civil.hour * 3600 + civil.minute * 60 + civil.second;
-    if (civil.nanosecond == 0) {
-        return number_exact(seconds, 0);
-    }
-    return number_reduce(number_exact((Int128)seconds * NANOSECONDS + civil.nanosecond, 9));
-}
-
 /* Rounds down to whole seconds, and gives the rest in nanoseconds. */
-static Int128 split_seconds(Number seconds, int32_t *nanosecond) {
-    if (seconds.is_real) {
-        const double held =
-            fmax(fmin(seconds.real, (double)FARTHEST_SECOND), -(double)FARTHEST_SECOND);
-        *nanosecond = (int32_t)fmin((held - floor(held)) * NANOSECONDS, NANOSECONDS - 1);
-        return (int64_t)floor(held);
-    }
-    const Int128 unit = WIDE_POWERS_OF_TEN[seconds.scale];
-    Int128 whole = seconds.coefficient / unit;
-    Int128 rest = seconds.coefficient - whole * unit;
+static Int128 split_seconds(Int128 coefficient, int32_t scale, int32_t *nanosecond) {
+    const Int128 unit = WIDE_POWERS_OF_TEN[scale];
+    Int128 whole = coefficient / unit;
+    Int128 rest = coefficient - whole * unit;
     if (rest < 0) {
         whole--;
         rest += unit;
     }
-    *nanosecond = (int32_t)(seconds.scale <= 9 ? rest * POWERS_OF_TEN[9 - seconds.scale]
-                                               : rest / WIDE_POWERS_OF_TEN[seconds.scale - 9]);
+    *nanosecond = (int32_t)(scale <= 9 ? rest * POWERS_OF_TEN[9 - scale]
+                                       : rest / WIDE_POWERS_OF_TEN[scale - 9]);
     return whole;
 }
 
-Civil date_to_civil(Number seconds) {
-    Civil civil = {0};
-    Int128 whole = seconds.coefficient;
-    if (seconds.is_real || seconds.scale) {
-        whole = split_seconds(seconds, &civil.nanosecond);
-    }
+void date_split(Int128 coefficient, int32_t scale, Civil *civil) {
+    civil->nanosecond = 0;
+    Int128 whole = scale ? split_seconds(coefficient, scale, &civil->nanosecond) : coefficient;
     if (wide_magnitude(whole) > (UInt128)FARTHEST_SECOND) {
         whole = whole < 0 ? -FARTHEST_SECOND : FARTHEST_SECOND;
     }
@@ -73,11 +55,16 @@ Civil date_to_civil(Number seconds) {
     const uint32_t months = (5 * in_year + 2) / 153;
     const int64_t years = (int64_t)(quarter_days / CYCLE_DAYS * 100 + in_century / 1461);
     const int32_t in_day = (int32_t)(since % SECONDS_PER_DAY);
-    civil.year = (int32_t)(years - CYCLES_BEFORE * 400 + (months >= 10));
-    civil.month = (int32_t)(months >= 10 ? months - 9 : months + 3);
-    civil.day = (int32_t)(in_year - (153 * months + 2) / 5 + 1);
-    civil.hour = in_day / 3600;
-    civil.minute = in_day / 60 % 60;
-    civil.second = in_day % 60;
-    return civil;
+    civil->year = (int32_t)(years - CYCLES_BEFORE * 400 + (months >= 10));
+    civil->month = (int32_t)(months >= 10 ? months - 9 : months + 3);
+    civil->day = (int32_t)(in_year - (153 * months + 2) / 5 + 1);
+    civil->hour = in_day / 3600;
+    civil->minute = in_day / 60 % 60;
+    civil->second = in_day % 60;
+}
+
+void date_split_real(double seconds, Civil *civil) {
+    const double held = fmax(fmin(seconds, (double)FARTHEST_SECOND), -(double)FARTHEST_SECOND);
+    date_split((int64_t)floor(held), 0, civil);
+    civil->nanosecond = (int32_t)fmin((held - floor(held)) * NANOSECONDS, NANOSECONDS - 1);
 }

@@ -1,6 +1,5 @@
 #include "base/format.h"
 
-#include "base/date.h"
 #include "base/real.h"
 
 #include <math.h>
@@ -104,7 +103,7 @@ static inline char *put_fraction(char *out, uint64_t fraction, int32_t scale) {
     return out + (fraction != 0) + (second ? 8 + significant(second) : significant(first));
 }
 
-static char *format_wide_decimal(char *out, Int128 coefficient, int32_t scale) {
+char *format_wide_decimal(char *out, Int128 coefficient, int32_t scale) {
     char padded[NUMBER_DIGITS + 1 + FORMAT_ROOM];
     char *const digits = padded + NUMBER_DIGITS + 1;
     memset(padded, '0', NUMBER_DIGITS + 1);
@@ -207,39 +206,21 @@ char *format_float(char *out, float value) {
                : put_real(put_sign(out, value < 0), float_to_decimal(value));
 }
 
-char *format_date(char *out, Number seconds) {
-    const Civil civil = date_to_civil(seconds);
-    const uint64_t year = magnitude_of(civil.year);
-    out = put_sign(out, civil.year < 0);
+char *format_civil(char *out, const Civil *time) {
+    const uint64_t year = magnitude_of(time->year);
+    out = put_sign(out, time->year < 0);
     if (year < 10000) {
-        const uint64_t digits = spread_digits(year * 10000 + civil.month * 100 + civil.day) + ZEROS;
+        const uint64_t digits = spread_digits(year * 10000 + time->month * 100 + time->day) + ZEROS;
         const uint64_t head = (digits & 0xffffffff) | (digits >> 32 & 0xffff) << 40;
         const uint64_t text = head | (uint64_t)'-' << 32 | (uint64_t)'-' << 56;
         const uint16_t day = (uint16_t)(digits >> 48);
         out = mempcpy(mempcpy(out, &text, sizeof text), &day, sizeof day);
     } else {
-        out = put_two(put_two(put_unsigned(out, year), '-', civil.month), '-', civil.day);
+        out = put_two(put_two(put_unsigned(out, year), '-', time->month), '-', time->day);
     }
-    if (!(civil.hour | civil.minute | civil.second | civil.nanosecond)) {
+    if (!(time->hour | time->minute | time->second | time->nanosecond)) {
         return out;
     }
-    out = put_two(put_two(put_two(out, 'T', civil.hour), ':', civil.minute), ':', civil.second);
-    return civil.nanosecond ? put_fraction(out, (uint64_t)civil.nanosecond, 9) : out;
-}
-
-char *format_value(char *out, Number value, Type type) {
-    if (type == TYPE_DATE) {
-        return format_date(out, value);
-    }
-    if (type == TYPE_BOOL) {
-        const bool is_true = value.is_real ? value.real != 0 : value.coefficient != 0;
-        return is_true ? mempcpy(out, "true", 4) : mempcpy(out, "false", 5);
-    }
-    if (value.is_real) {
-        return type == TYPE_FLOAT32 ? format_float(out, (float)value.real)
-                                    : format_double(out, value.real);
-    }
-    return value.coefficient == (int64_t)value.coefficient
-               ? format_decimal(out, (int64_t)value.coefficient, value.scale)
-               : format_wide_decimal(out, value.coefficient, value.scale);
+    out = put_two(put_two(put_two(out, 'T', time->hour), ':', time->minute), ':', time->second);
+    return time->nanosecond ? put_fraction(out, (uint64_t)time->nanosecond, 9) : out;
 }

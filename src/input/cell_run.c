@@ -1,20 +1,15 @@
 #include "input/cell_run.h"
 
 #include "base/cell.h"
-#include "base/cell_cursor.h"
-#include "base/real.h"
 
-/* Cells with a sign, a unit or an exponent are cut down to their digits, so many at a time, and go
- * to a kernel again. A few are not worth it. */
-enum { CORES = 256, FEWEST_CORES = 8, NO_EXPONENT = INT16_MIN };
+/* Cells with a plus sign, a unit or thousands are cut down to their digits, so many at a time, and
+ * go to another kernel. A few are not worth it. */
+enum { CORES = 256, FEWEST_CORES = 8 };
 
 typedef struct Cores {
-    uint32_t count;
-    uint32_t exponent_count;
     const char *texts[CORES];
     uint32_t sizes[CORES];
-    int16_t exponents[CORES];
-    bool is_negative[CORES];
+    int64_t signs[CORES];
     int64_t magnitudes[CORES + VECTOR_PAD];
     uint8_t tags[CORES + VECTOR_PAD];
 } Cores;
@@ -23,42 +18,32 @@ static char decimal_mark(const CellStyle *style) {
     return style->decimal_comma ? ',' : '.';
 }
 
+/* By a few cells. A wrong answer costs only time. */
+static bool has_many_exponents(const CellRun *run) {
+    for (uint32_t row = 0; row < run->count; row += 1 + run->count / 16) {
+        if (run->sizes[row] > 4 && (run->texts[row][run->sizes[row] - 4] | 0x20) == 'e') {
+            return true;
+        }
+    }
+    return false;
+}
+
 void cell_run_start(const CellReader *reader) {
+    const CellKernels *const kernels = reader->kernels;
     if (!reader->is_date) {
-        reader->kernels->read_decimals(&reader->run, decimal_mark(reader->style));
+        (has_many_exponents(&reader->run) ? kernels->read_scientific : kernels->read_decimals)(
+            &reader->run, decimal_mark(reader->style));
     } else if (!reader->style->date_format[0]) {
-        reader->kernels->read_dates(&reader->run, reader->style->date_order);
+        kernels->read_dates(&reader->run, reader->style->date_order);
     } else {
         memset(reader->run.tags, TAG_UNREAD, reader->run.count);
     }
 }
 
-static bool read_cell(const CellReader *reader, uint32_t row, Number *value) {
+bool cell_run_read(const CellReader *reader, uint32_t row, Number *value) {
     const Text cell = cell_run_text(&reader->run, row);
     return reader->is_date ? cell_to_date(cell, reader->style, value)
                            : cell_to_number(cell, reader->style, value);
-}
-
-Number cell_run_wide(const CellReader *reader, uint32_t row) {
-    Number value = {0};
-    read_cell(reader, row, &value);
-    return value;
-}
-
-/* Takes e+05 or E-123 off the end. */
-static inline int32_t cut_exponent(const char *text, uint32_t *size) {
-    if (*size < 5) {
-        return NO_EXPONENT;
-    }
-    const char *const end = text + *size;
-    const bool is_long = is_digit(end[-3]);
-    const char *const letter = end - 4 - is_long;
-    const int32_t sign = ',' - letter[1]; /* the comma lies between + and - */
-    if ((*letter | 0x20) != 'e' || sign * sign != 1 || !is_digit(end[-2]) || !is_digit(end[-1])) {
-        return NO_EXPONENT;
-    }
-    *size = (uint32_t)(letter - text);
-    return sign * (is_long * (end[-3] - '0') * 100 + (end[-2] - '0') * 10 + (end[-1] - '0'));
 }
 
 typedef struct Unit {
@@ -88,10 +73,13 @@ static inline void cut_unit(Unit unit, const char **text, uint32_t *size) {
     }
 }
 
-static void cut_cores(const CellReader *reader, const uint32_t *rows, Cores *restrict cores) {
+/* Returns how many rows it could not read, and lists them in `left`. */
+static uint32_t read_by_cores(const CellReader *reader, const uint32_t *rows, uint32_t count,
+                              uint32_t *left) {
     const Unit unit = unit_of(reader->style);
     const CellRun run = reader->run;
-    for (uint32_t i = 0; i < cores->count; i++) {
+    Cores cores;
+    for (uint32_t i = 0; i < count; i++) {
         const char *text = run.texts[rows[i]];
         const bool is_negative = *text == '-';
         const bool has_sign = is_negative | (*text == '+');
@@ -100,45 +88,24 @@ static void cut_cores(const CellReader *reader, const uint32_t *rows, Cores *res
         if (unit.size) {
             cut_unit(unit, &text, &size);
         }
-        const int32_t exponent = cut_exponent(text, &size);
-        cores->exponent_count += exponent != NO_EXPONENT;
-        cores->exponents[i] = (int16_t)exponent;
-        cores->is_negative[i] = is_negative;
-        cores->texts[i] = text;
-        cores->sizes[i] = size;
+        cores.signs[i] = 1 - 2 * is_negative;
+        cores.texts[i] = text;
+        cores.sizes[i] = size;
     }
-}
-
-/* Returns how many rows it could not read, and lists them in `left`. */
-static uint32_t read_by_cores(const CellReader *reader, const uint32_t *rows, uint32_t count,
-                              uint32_t *left) {
-    Cores cores;
-    cores.count = count;
-    cores.exponent_count = 0;
-    cut_cores(reader, rows, &cores);
-    /* Thousands and an exponent never go together. */
-    const bool has_groups = reader->style->grouped && cores.exponent_count <= count / 2;
-    const char mark = decimal_mark(reader->style);
+    const char *const group = !reader->style->grouped        ? ""
+                              : reader->style->decimal_comma ? "."
+                                                             : ",";
     reader->kernels->read_magnitudes(
-        &(CellRun){cores.texts, cores.sizes, cores.magnitudes, cores.tags, count}, mark,
-        (char)(has_groups ? '.' + ',' - mark : '\0'));
-    const CellRun run = reader->run;
+        &(CellRun){cores.texts, cores.sizes, cores.magnitudes, cores.tags, count},
+        decimal_mark(reader->style), *group);
     uint32_t left_count = 0;
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t row = rows[i];
-        const uint8_t decimals = cores.tags[i];
-        const bool is_plain = cores.exponents[i] == NO_EXPONENT;
-        const int64_t magnitude = cores.magnitudes[i];
-        if (decimals > TAG_DECIMALS || (is_plain ? magnitude < 0 : has_groups)) {
+        if (cores.tags[i] > TAG_DECIMALS) {
             left[left_count++] = row;
-        } else if (is_plain) {
-            run.values[row] = magnitude * (1 - 2 * cores.is_negative[i]);
-            run.tags[row] = decimals;
         } else {
-            const double real =
-                decimal_to_double((uint64_t)magnitude, cores.exponents[i] - decimals);
-            run.values[row] = (int64_t)(load_u64(&real) | (uint64_t)cores.is_negative[i] << 63);
-            run.tags[row] = TAG_REAL;
+            run.values[row] = cores.magnitudes[i] * cores.signs[i];
+            run.tags[row] = cores.tags[i];
         }
     }
     return left_count;
@@ -187,7 +154,7 @@ uint32_t cell_run_finish(const CellReader *reader, uint32_t *rows, uint32_t coun
     uint32_t bad = 0;
     for (uint32_t i = 0; i < count; i++) {
         Number value;
-        if (read_cell(reader, rows[i], &value)) {
+        if (cell_run_read(reader, rows[i], &value)) {
             store_number(&reader->run, rows[i], value);
         } else {
             store_missing(&reader->run, rows[i]);

@@ -16,20 +16,24 @@ void cell_run_start(const CellReader *reader);
 /* Reads the listed cells, which are TAG_UNREAD. Those that spell no value become TAG_MISSING and
  * stay in the list; returns their number. */
 uint32_t cell_run_finish(const CellReader *reader, uint32_t *rows, uint32_t count);
-/* The value of a cell whose tag is TAG_WIDE. */
-Number cell_run_wide(const CellReader *reader, uint32_t row);
+/* Reads one cell without a kernel. */
+bool cell_run_read(const CellReader *reader, uint32_t row, Number *value);
 
 static inline Text cell_run_text(const CellRun *run, uint32_t row) {
     return (Text){run->texts[row], run->sizes[row]};
 }
 
 /* The value of a cell that has been read; zero if it is missing. */
-static inline Number cell_run_number(const CellReader *reader, uint32_t row) {
+static inline void cell_run_number(const CellReader *reader, uint32_t row, Number *number) {
     const uint8_t tag = reader->run.tags[row];
-    if (!(tag & TAG_REAL)) {
-        return number_exact(reader->run.values[row], tag & TAG_DECIMALS);
+    if (tag == TAG_WIDE) {
+        cell_run_read(reader, row, number);
+        return;
     }
-    double real;
-    memcpy(&real, &reader->run.values[row], sizeof real);
-    return tag == TAG_REAL ? number_real(real) : cell_run_wide(reader, row);
+    const int64_t value = reader->run.values[row];
+    const int64_t real_bits = tag == TAG_REAL ? value : 0;
+    number->coefficient = value ^ real_bits;
+    memcpy(&number->real, &real_bits, sizeof real_bits);
+    number->scale = tag & TAG_DECIMALS;
+    number->is_real = tag == TAG_REAL;
 }

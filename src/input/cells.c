@@ -20,7 +20,7 @@ static Status widen(CellReader reader, Vector *out, Error *err) {
     TRY(vector_prepare(out, STORE_NUMBER, out->rows, err));
     Number *const numbers = out->numbers;
     for (uint32_t row = 0; row < reader.run.count; row++) {
-        numbers[row] = cell_run_number(&reader, row);
+        cell_run_number(&reader, row, &numbers[row]);
     }
     return OK;
 }
@@ -88,7 +88,7 @@ static inline bool is_plain(const CellReader *reader, uint32_t row) {
         return tag == 0 && cell.size == 10 && cell.data[4] == '-' && cell.data[7] == '-';
     }
     const bool allows_point = !reader->style->decimal_comma;
-    if (tag == TAG_UNREAD) {
+    if (tag == TAG_UNREAD || tag == TAG_REAL) {
         return is_plain_number(cell, allows_point) || cell_has_leading_zero(cell);
     }
     const bool has_end_digits =
@@ -113,7 +113,9 @@ static Status respell_rows(const CellReader *reader, Type type, const uint32_t *
         const uint32_t row = rows[i];
         if (reader->run.tags[row] != TAG_MISSING) {
             out->texts[row] = at;
-            at = format_value(at, cell_run_number(reader, row), type);
+            Number value;
+            cell_run_number(reader, row, &value);
+            at = format_value(at, value, type);
             out->sizes[row] = (uint32_t)(at - out->texts[row]);
         } else if (cell_is_missing(cell_run_text(&reader->run, row))) {
             vector_set_missing(out, row);

@@ -9,10 +9,6 @@ typedef struct Day {
     Lanes digits, size, is_valid;
 } Day;
 
-LANES_INLINE Lanes byte_is(Lanes bytes, int32_t at, char c) {
-    return lanes_is(bytes >> 8 * at & 0xff, (uint8_t)(c ^ '0'));
-}
-
 LANES_INLINE Lanes is_between(Lanes value, int64_t least, int64_t most) {
     return lanes_less(lanes_of((uint64_t)(least - 1)), value) &
            lanes_less(value, lanes_of((uint64_t)(most + 1)));
@@ -122,12 +118,8 @@ LANES_INLINE Reading add_time(Reading date, const Lanes *words, Lanes day_size, 
 
 LANES_INLINE Reading read_date(const char *const *texts, Lanes size, DateOrder order,
                                bool may_have_time) {
-    const int32_t count = may_have_time ? LANE_WORDS : 2;
     Lanes words[LANE_WORDS];
-    lanes_load_texts(texts, count, words);
-    EACH_WORD(i, count) {
-        words[i] ^= EACH_BYTE('0');
-    }
+    load_digits(texts, may_have_time ? LANE_WORDS : 2, words);
     const Day day =
         order == DATE_ORDER_UNKNOWN ? read_year_first(words, size) : read_year_last(words, order);
     const Lanes is_day = lanes_equal(size, day.size);

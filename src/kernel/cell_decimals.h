@@ -11,6 +11,7 @@ typedef struct Spelling {
     int32_t words; /* 1..3, a constant */
     bool is_signed;
     bool has_groups;
+    bool has_exponents;
     char mark, group;
 } Spelling;
 
@@ -80,41 +81,82 @@ LANES_INLINE Lanes squeeze_groups(Lanes *words, Spelling spelling, Lanes decimal
                                   lanes_less(leading, lanes_of(4)) & ~lanes_is(first_digit, 0));
 }
 
-LANES_INLINE Reading read_decimal(const char *const *texts, Lanes size, Spelling spelling) {
-    const int32_t count = spelling.words;
-    Lanes words[LANE_WORDS];
+LANES_INLINE void load_digits(const char *const *texts, int32_t count, Lanes *words) {
     lanes_load_texts(texts, count, words);
     EACH_WORD(i, count) {
         words[i] ^= EACH_BYTE('0');
     }
-    const Lanes first = words[0] & 0xff;
-    const Lanes is_negative = spelling.is_signed ? lanes_is(first, '-' ^ '0') : lanes_of(0);
-    words[0] ^= is_negative & first;
-    move_to_end(words, count, size);
+}
 
-    Lanes has_mark;
-    Reading reading = {.decimals = find_mark(words, count, spelling.mark, &has_mark)};
-    squeeze(words, count, reading.decimals, has_mark);
-    const Lanes digits = size + is_negative + has_mark;
-    reading.is_valid = lanes_less(lanes_of(0), digits) & lanes_less(size, lanes_of(8 * count + 1));
+LANES_INLINE Lanes byte_is(Lanes bytes, int32_t at, char c) {
+    return lanes_is(bytes >> 8 * at & 0xff, (uint8_t)(c ^ '0'));
+}
+
+/* A cell on its way to a Reading. */
+typedef struct Numeral {
+    Lanes words[LANE_WORDS];
+    Lanes size, first, is_negative;
+    Lanes has_mark, decimals;
+    Lanes has_exponent, exponent;
+} Numeral;
+
+/* Takes a final e+05 or E-12 off the size. */
+LANES_INLINE void take_exponent(Numeral *numeral, int32_t count) {
+    const Lanes last = window(numeral->words, count, (numeral->size - 4) << 3);
+    const Lanes is_negative = byte_is(last, 1, '-');
+    const Lanes digits = last & 0xffff0000;
+    numeral->has_exponent = byte_is(last | 0x20, 0, 'E') & (is_negative | byte_is(last, 1, '+')) &
+                            lanes_is(lanes_bytes_above(digits, EACH_BYTE(9)), 0) &
+                            lanes_less(numeral->size, lanes_of(8 * count + 1));
+    numeral->exponent = ((lanes_pairs(digits) >> 16) ^ is_negative) - is_negative;
+    numeral->size -= numeral->has_exponent & 4;
+}
+
+LANES_INLINE void load_numeral(const char *const *texts, Lanes size, Spelling spelling,
+                               Numeral *numeral) {
+    load_digits(texts, spelling.words + spelling.has_exponents, numeral->words);
+    numeral->size = size;
+    if (spelling.has_exponents) {
+        take_exponent(numeral, spelling.words + 1);
+    }
+    numeral->first = numeral->words[0] & 0xff;
+    numeral->is_negative = spelling.is_signed ? byte_is(numeral->first, 0, '-') : lanes_of(0);
+    numeral->words[0] ^= numeral->is_negative & numeral->first;
+    move_to_end(numeral->words, spelling.words, numeral->size);
+}
+
+/* A number with an exponent is given as its magnitude, which may take all 64 bits. */
+LANES_INLINE Reading read_numeral(const Numeral *numeral, Spelling spelling) {
+    const int32_t count = spelling.words;
+    Lanes words[LANE_WORDS];
+    EACH_WORD(i, count) {
+        words[i] = numeral->words[i];
+    }
+    squeeze(words, count, numeral->decimals, numeral->has_mark);
+    const Lanes digits = numeral->size + numeral->is_negative + numeral->has_mark;
+    Reading reading = {.decimals = numeral->decimals,
+                       .is_valid = lanes_less(lanes_of(0), digits) &
+                                   lanes_less(numeral->size, lanes_of(8 * count + 1))};
     if (spelling.has_groups) {
-        reading.is_valid &=
-            squeeze_groups(words, spelling, reading.decimals, digits - reading.decimals, first);
+        reading.is_valid &= squeeze_groups(words, spelling, reading.decimals,
+                                           digits - reading.decimals, numeral->first);
     }
 
     Lanes strays = lanes_of(0);
     EACH_WORD(i, count) {
-        strays |=
-            lanes_bytes_above(words[i], count == 3 && i == 0 ? 0x0909090000000000 : EACH_BYTE(9));
-        const Lanes before = i == 0   ? lanes_of(0)
+        const uint64_t limits = count == 3 && i == 0 ? 0x0909090000000000 : EACH_BYTE(9);
+        const Lanes before = i == 2   ? reading.value * 100000000
                              : i == 1 ? lanes_times(reading.value, 100000000)
-                                      : reading.value * 100000000;
+                                      : lanes_of(0);
+        strays |= lanes_bytes_above(words[i], limits);
         reading.value = before + lanes_eight_digits(words[i]);
     }
-    if (count == 3 && spelling.is_signed) {
-        strays |= reading.value >> 63;
+    const Lanes is_exact = spelling.has_exponents ? ~numeral->has_exponent : lanes_of(UINT64_MAX);
+    if (count == 3) {
+        strays |= reading.value >> 63 & is_exact;
     }
+    const Lanes flips = numeral->is_negative & is_exact;
     reading.is_valid &= lanes_is(strays, 0);
-    reading.value = (reading.value ^ is_negative) - is_negative;
+    reading.value = (reading.value ^ flips) - flips;
     return reading;
 }

@@ -1,5 +1,6 @@
 #include "kernel/cell_values.h"
 
+#include "base/real.h"
 #include "base/vector.h"
 #include "kernel/cell_dates.h"
 #include "kernel/cell_decimals.h"
@@ -40,14 +41,18 @@ LANES_INLINE void store_reading(CellRun run, size_t at, Lanes size, Reading read
     lanes_store_bytes(run.tags + at, lanes_choose(reading.is_valid, reading.decimals, other));
 }
 
+LANES_INLINE void tag_alike(CellRun run, size_t from, size_t to, uint8_t decimals) {
+    for (size_t i = from; i < to; i++) {
+        run.tags[i] = run.sizes[i] ? decimals : TAG_MISSING;
+    }
+}
+
 /* The commonest cells take the fewest steps. Returns where it met something other than a digit. */
 LANES_INLINE size_t read_bare_digits(CellRun run, int32_t count) {
     size_t at = 0;
     for (; at < run.count; at += LANE_COUNT) {
         Lanes words[LANE_WORDS];
-        lanes_load_texts(run.texts + at, count, words);
-        words[0] ^= EACH_BYTE('0');
-        words[1] ^= EACH_BYTE('0');
+        load_digits(run.texts + at, count, words);
         move_to_end(words, count, lanes_load_sizes(run.sizes + at));
         if (lanes_any(lanes_bytes_above(words[0], EACH_BYTE(9)) |
                       lanes_bytes_above(words[count - 1], EACH_BYTE(9)))) {
@@ -57,27 +62,93 @@ LANES_INLINE size_t read_bare_digits(CellRun run, int32_t count) {
             count == 2 ? lanes_times(lanes_eight_digits(words[0]), 100000000) : lanes_of(0);
         lanes_store(run.values + at, upper + lanes_eight_digits(words[count - 1]));
     }
-    for (size_t i = 0; i < at; i++) {
-        run.tags[i] = run.sizes[i] ? 0 : TAG_MISSING;
-    }
+    tag_alike(run, 0, at, 0);
     return at;
 }
 
-LANES_INLINE void read_spelled(CellRun run, size_t from, Spelling spelling) {
-    for (size_t at = from; at < run.count; at += LANE_COUNT) {
-        const Lanes size = lanes_load_sizes(run.sizes + at);
-        store_reading(run, at, size, read_decimal(run.texts + at, size, spelling));
+/* Next commonest are cells with as many decimals as the first. Returns where that ended. */
+LANES_INLINE size_t read_like_first(CellRun run, size_t at, Spelling spelling) {
+    size_t first = at;
+    while (first < run.count && run.sizes[first] == 0) {
+        first++;
     }
+    if (first == run.count) {
+        return at;
+    }
+    const char *const end = run.texts[first] + run.sizes[first];
+    const char *const mark = memchr(run.texts[first], spelling.mark, run.sizes[first]);
+    const uint8_t decimals = (uint8_t)(mark ? end - mark - 1 : 0);
+    if (decimals >= 8) {
+        return at;
+    }
+    const uint64_t mark_mask = mark ? (uint64_t)0xff << (56 - 8 * decimals) : 0;
+    const size_t from = at;
+    for (; at < run.count; at += LANE_COUNT) {
+        Numeral numeral;
+        load_numeral(run.texts + at, lanes_load_sizes(run.sizes + at), spelling, &numeral);
+        numeral.has_mark = lanes_of(mark ? UINT64_MAX : 0);
+        numeral.decimals = lanes_of(decimals);
+        const Lanes other_mark =
+            (numeral.words[spelling.words - 1] ^ EACH_BYTE(spelling.mark ^ '0')) & mark_mask;
+        const Reading reading = read_numeral(&numeral, spelling);
+        if (lanes_any((other_mark | ~reading.is_valid) & ~lanes_is(numeral.size, 0))) {
+            break;
+        }
+        lanes_store(run.values + at, reading.value);
+    }
+    tag_alike(run, from, at, decimals);
+    return at;
+}
+
+LANES_INLINE void convert_reals(CellRun run, const int64_t *signed_exponents) {
+    for (size_t i = 0; i < run.count; i++) {
+        if (run.tags[i] == TAG_REAL) {
+            const double real =
+                decimal_to_double((uint64_t)run.values[i], (int32_t)(signed_exponents[i] >> 1));
+            run.values[i] = (int64_t)(load_u64(&real) | (uint64_t)signed_exponents[i] << 63);
+        }
+    }
+}
+
+/* In two loops, since the processor cannot overlap the turns of one so long. */
+LANES_INLINE void read_spelled(CellRun run, size_t from, Spelling spelling) {
+    Numeral numerals[STRETCH / LANE_COUNT];
+    int64_t signed_exponents[STRETCH]; /* doubled, plus 1 for a negative number */
+    for (size_t at = from; at < run.count; at += LANE_COUNT) {
+        Numeral *const numeral = &numerals[at / LANE_COUNT];
+        load_numeral(run.texts + at, lanes_load_sizes(run.sizes + at), spelling, numeral);
+        numeral->decimals =
+            find_mark(numeral->words, spelling.words, spelling.mark, &numeral->has_mark);
+    }
+    for (size_t at = from; at < run.count; at += LANE_COUNT) {
+        const Numeral *const numeral = &numerals[at / LANE_COUNT];
+        Reading reading = read_numeral(numeral, spelling);
+        if (spelling.has_exponents) {
+            lanes_store(signed_exponents + at,
+                        ((numeral->exponent - reading.decimals) << 1) - numeral->is_negative);
+            reading.decimals =
+                lanes_choose(numeral->has_exponent, lanes_of(TAG_REAL), reading.decimals);
+        }
+        store_reading(run, at, lanes_load_sizes(run.sizes + at), reading);
+    }
+    if (spelling.has_exponents) {
+        convert_reals(run, signed_exponents);
+    }
+}
+
+LANES_INLINE void read_short_decimals(CellRun run, int32_t words, char mark) {
+    const Spelling spelling = {.words = words, .is_signed = true, .mark = mark};
+    read_spelled(run, read_like_first(run, read_bare_digits(run, words), spelling), spelling);
 }
 
 static void read_decimal_stretch(CellRun run, uint32_t longest, const void *how) {
     const char mark = *(const char *)how;
     if (longest <= 8) {
-        read_spelled(run, read_bare_digits(run, 1), (Spelling){1, true, false, mark, 0});
+        read_short_decimals(run, 1, mark);
     } else if (longest <= 16) {
-        read_spelled(run, read_bare_digits(run, 2), (Spelling){2, true, false, mark, 0});
+        read_short_decimals(run, 2, mark);
     } else {
-        read_spelled(run, 0, (Spelling){3, true, false, mark, 0});
+        read_spelled(run, 0, (Spelling){.words = 3, .is_signed = true, .mark = mark});
     }
 }
 
@@ -85,16 +156,31 @@ static void read_decimals(const CellRun *run, char mark) {
     read_stretches(run, read_decimal_stretch, &mark);
 }
 
+static void read_scientific_stretch(CellRun run, uint32_t longest, const void *how) {
+    const char mark = *(const char *)how;
+    if (longest <= 16) {
+        read_spelled(
+            run, 0, (Spelling){.words = 2, .is_signed = true, .has_exponents = true, .mark = mark});
+    } else {
+        read_spelled(
+            run, 0, (Spelling){.words = 3, .is_signed = true, .has_exponents = true, .mark = mark});
+    }
+}
+
+static void read_scientific(const CellRun *run, char mark) {
+    read_stretches(run, read_scientific_stretch, &mark);
+}
+
 static void read_magnitude_stretch(CellRun run, uint32_t longest, const void *how) {
     const char *const marks = how;
-    if (longest > 16 && marks[1]) {
-        read_spelled(run, 0, (Spelling){3, false, true, marks[0], marks[1]});
-    } else if (longest > 16) {
-        read_spelled(run, 0, (Spelling){3, false, false, marks[0], 0});
-    } else if (marks[1]) {
-        read_spelled(run, 0, (Spelling){2, false, true, marks[0], marks[1]});
+    if (marks[1]) {
+        read_spelled(
+            run, 0,
+            (Spelling){.words = 2, .has_groups = true, .mark = marks[0], .group = marks[1]});
+    } else if (longest <= 16) {
+        read_spelled(run, 0, (Spelling){.words = 2, .mark = marks[0]});
     } else {
-        read_spelled(run, 0, (Spelling){2, false, false, marks[0], 0});
+        read_spelled(run, 0, (Spelling){.words = 3, .mark = marks[0]});
     }
 }
 
@@ -197,5 +283,6 @@ static bool rescale(const CellRun *cells, TagSummary summary) {
     return true;
 }
 
-const CellKernels KERNEL_TABLE(cell_values) = {
-    read_decimals, read_magnitudes, read_dates, summarize, list_unread, mark_missing, rescale};
+const CellKernels KERNEL_TABLE(cell_values) = {read_decimals, read_scientific, read_magnitudes,
+                                               read_dates,    summarize,       list_unread,
+                                               mark_missing,  rescale};

@@ -32,7 +32,9 @@ typedef struct TagSummary {
 typedef struct CellKernels {
     /* Digits with a minus sign and a decimal mark, both optional. */
     void (*read_decimals)(const CellRun *run, char mark);
-    /* The same without a sign, up to 10^19 as uint64_t, and in thousands unless `group` is NUL. */
+    /* The same, more slowly, with an optional exponent of a sign and two digits. */
+    void (*read_scientific)(const CellRun *run, char mark);
+    /* Decimals without a sign, in thousands unless `group` is NUL. */
     void (*read_magnitudes)(const CellRun *run, char mark, char group);
     /* Dates in digits with a full year, and a time to the second or microsecond. */
     void (*read_dates)(const CellRun *run, DateOrder order);

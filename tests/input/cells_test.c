@@ -159,10 +159,13 @@ static void kernels_take_the_common_spellings(void) {
             const CellRun run = {cells.texts, cells.sizes, values, tags, cells.rows};
             kernels->read_decimals(&run, '.');
             CU_ASSERT_FALSE(kernels->summarize(tags, run.count).any & TAG_UNREAD);
+            fill(&cells, i % 2 ? "~9.999999999999999999e+99" : "~9.#E-99", run.count, false, &seed);
+            kernels->read_scientific(&run, '.');
+            CU_ASSERT_EQUAL(kernels->summarize(tags, run.count).any, TAG_REAL);
             fill(&cells, DATES[i], run.count, false, &seed);
             kernels->read_dates(&run, DATE_ORDER_UNKNOWN);
             CU_ASSERT_FALSE(kernels->summarize(tags, run.count).any & TAG_UNREAD);
-            fill(&cells, i % 2 ? "1,999.#" : "19,999,999,999,999", run.count, false, &seed);
+            fill(&cells, i % 2 ? "1,999.#" : "19,999,999,999", run.count, false, &seed);
             kernels->read_magnitudes(&run, '.', ',');
             CU_ASSERT_FALSE(kernels->summarize(tags, run.count).any & TAG_UNREAD);
         }
