@@ -39,7 +39,6 @@ static inline char *format_value(char *out, Number value, Type type) {
         return type == TYPE_FLOAT32 ? format_float(out, (float)value.real)
                                     : format_double(out, value.real);
     }
-    return value.coefficient == (int64_t)value.coefficient
-               ? format_decimal(out, (int64_t)value.coefficient, value.scale)
-               : format_wide_decimal(out, value.coefficient, value.scale);
+    return number_is_narrow(value) ? format_decimal(out, (int64_t)value.coefficient, value.scale)
+                                   : format_wide_decimal(out, value.coefficient, value.scale);
 }

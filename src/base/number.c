@@ -77,20 +77,19 @@ static bool has_at_most_digits(Int128 value, int32_t digits) {
     return wide_magnitude(value) < (UInt128)WIDE_POWERS_OF_TEN[digits];
 }
 
-double number_to_double(Number number) {
-    if (number.is_real) {
-        return number.real;
+double exact_to_double(Int128 coefficient, int32_t scale) {
+    if (!is_narrow(coefficient)) {
+        return copysign(wide_to_double(wide_magnitude(coefficient), -scale),
+                        coefficient < 0 ? -1 : 1);
     }
-    const UInt128 digits = wide_magnitude(number.coefficient);
-    if (digits <= (UInt128)EXACT_IN_DOUBLE && number.scale <= 18) {
-        return (double)(int64_t)number.coefficient / (double)POWERS_OF_TEN[number.scale];
+    const int64_t narrow = (int64_t)coefficient;
+    const uint64_t sign = (uint64_t)(narrow >> 63);
+    const uint64_t digits = ((uint64_t)narrow ^ sign) - sign;
+    /* Well short of what division allows, so that a column of printed doubles keeps to one path. */
+    if (scale <= 12 && (digits <= (uint64_t)EXACT_IN_DOUBLE || scale == 0)) {
+        return (double)narrow / (double)POWERS_OF_TEN[scale];
     }
-    if (number.scale == 0 && is_narrow(number.coefficient)) {
-        return (double)(int64_t)number.coefficient;
-    }
-    const double magnitude = digits >> 64 ? wide_to_double(digits, -number.scale)
-                                          : decimal_to_double((uint64_t)digits, -number.scale);
-    return number.coefficient < 0 ? -magnitude : magnitude;
+    return copysign(decimal_to_double(digits, -scale), (double)narrow);
 }
 
 float number_to_float(Number number) {
@@ -155,9 +154,9 @@ static int compare_with_real(Number exact, double real) {
     return compare_exact(exact, number_exact(real < 0 ? -(Int128)digits : digits, -exponent));
 }
 
-int number_compare(Number a, Number b) {
+int number_compare_unlike(Number a, Number b) {
     if (a.is_real) {
-        return b.is_real ? (a.real > b.real) - (a.real < b.real) : -compare_with_real(b, a.real);
+        return -compare_with_real(b, a.real);
     }
     return b.is_real ? compare_with_real(a, b.real) : compare_exact(a, b);
 }
@@ -205,10 +204,7 @@ static Number combine_big(void (*operation)(mpz_ptr, mpz_srcptr, mpz_srcptr), In
     return result;
 }
 
-Number number_add(Number a, Number b) {
-    if (a.is_real || b.is_real) {
-        return number_real(number_to_double(a) + number_to_double(b));
-    }
+Number number_add_exact(Number a, Number b) {
     Int128 sum = 0;
     if ((a.scale == b.scale || align(&a, &b)) &&
         !__builtin_add_overflow(a.coefficient, b.coefficient, &sum) &&
@@ -220,17 +216,7 @@ Number number_add(Number a, Number b) {
                        scale);
 }
 
-Number number_subtract(Number a, Number b) {
-    if (a.is_real || b.is_real) {
-        return number_real(number_to_double(a) - number_to_double(b));
-    }
-    return number_add(a, number_exact(-b.coefficient, b.scale));
-}
-
-Number number_multiply(Number a, Number b) {
-    if (a.is_real || b.is_real) {
-        return number_real(number_to_double(a) * number_to_double(b));
-    }
+Number number_multiply_exact(Number a, Number b) {
     const int32_t scale = a.scale + b.scale;
     UInt128 product = 0;
     if (scale <= NUMBER_DIGITS &&

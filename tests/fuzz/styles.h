@@ -1,0 +1,25 @@
+/* What the fuzzers of numbers and dates share. */
+#pragma once
+
+#include "base/type.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static inline void require(bool condition) {
+    if (!condition) {
+        abort();
+    }
+}
+
+static inline CellStyle style_of(uint8_t bits) {
+    static const char UNITS[4][4] = {"", "$", "€", "%"};
+    static const char FORMAT[] = "%d %b %Y %H%z";
+    CellStyle style = {
+        .decimal_comma = bits & 1, .grouped = bits & 2, .date_order = (DateOrder)((bits >> 4) % 3)};
+    memcpy(style.unit, UNITS[bits >> 2 & 3], sizeof style.unit);
+    if (bits >= 0xf0) {
+        memcpy(style.date_format, FORMAT, sizeof FORMAT);
+    }
+    return style;
+}
