@@ -1,0 +1,82 @@
+/* The first, branch-free step of looking keys up. Rows that it cannot settle are listed as misses.
+ */
+#pragma once
+
+#include "kernel/isa.h"
+
+enum {
+    KEY_WORDS_MAX = 4, /* a key is 1, 2 or 4 words */
+    KEY_TEXT_MAX = 8 * KEY_WORDS_MAX - 1,
+    KEY_RANGE_SMALL = 256
+};
+
+#define KEY_SLOT_TAKEN UINT32_C(0x80000000)
+
+/* Open addressing over at least one key. An empty slot reads as id 0, which is then either right or
+ * a miss. */
+typedef struct KeyIndex {
+    const uint32_t *slots; /* id | KEY_SLOT_TAKEN */
+    const uint64_t *keys;  /* by id */
+    uint32_t width;
+    uint32_t shift; /* from a hash to its slot */
+    uint64_t salt[KEY_WORDS_MAX];
+} KeyIndex;
+
+/* The ids of the integers from `base` on; all ones for none. */
+typedef struct KeyRange {
+    int64_t base;
+    uint64_t span;
+    const uint32_t *ids;                /* span + 1, the last one none */
+    uint8_t small_ids[KEY_RANGE_SMALL]; /* the same again, if `is_small` */
+    bool is_small;
+} KeyRange;
+
+static inline uint64_t key_fold(uint64_t a, uint64_t b) {
+    __extension__ const unsigned __int128 product = (unsigned __int128)a * b;
+    return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+static inline uint64_t key_hash(const uint64_t *key, uint32_t width, const uint64_t *salt) {
+    uint64_t hash = key_fold(key[0] ^ salt[0], width > 1 ? key[1] ^ salt[1] : salt[1]);
+    if (width > 2) {
+        hash += key_fold(key[2] ^ salt[2], key[3] ^ salt[3]);
+    }
+    return hash * UINT64_C(0x9e3779b97f4a7c15);
+}
+
+static inline bool key_differs(const uint64_t *a, const uint64_t *b, uint32_t width) {
+    uint64_t difference = 0;
+    for (uint32_t word = 0; word < width; word++) {
+        difference |= a[word] ^ b[word];
+    }
+    return difference != 0;
+}
+
+/* Text as a key: its bytes, zeros, and its size in the last byte. `size` is at most 8 * width, and
+ * if it is that much the key equals no shorter text's. */
+static inline void key_pack_text(const char *text, uint32_t size, uint32_t width, uint64_t *key) {
+    static const uint64_t MASKS[2 * KEY_WORDS_MAX] = {UINT64_MAX, UINT64_MAX, UINT64_MAX,
+                                                      UINT64_MAX};
+    const char *const mask = (const char *)&MASKS[KEY_WORDS_MAX] - size;
+    for (size_t word = 0; word < width; word++) {
+        key[word] = load_u64(text + 8 * word) & load_u64(mask + 8 * word);
+    }
+    key[width - 1] |= (uint64_t)size << 56;
+}
+
+typedef struct KeyKernels {
+    /* These three return the number of misses. */
+    uint32_t (*probe_words)(const KeyIndex *index, const uint64_t *keys, uint32_t count,
+                            uint32_t *ids, uint32_t *misses);
+    /* Below the full width, every text must fit. */
+    uint32_t (*probe_texts)(const KeyIndex *index, const char *const *texts, const uint32_t *sizes,
+                            uint32_t count, uint32_t *ids, uint32_t *misses);
+    uint32_t (*probe_range)(const KeyRange *range, const int64_t *keys, uint32_t count,
+                            uint32_t *ids, uint32_t *misses);
+    uint32_t (*combine_sizes)(const uint32_t *sizes, uint32_t count); /* their bitwise or */
+    /* words[i * width] = low[i] | high[i] << 32 */
+    void (*pair_ids)(const uint32_t *low, const uint32_t *high, uint32_t count, uint32_t width,
+                     uint64_t *words);
+} KeyKernels;
+
+KERNEL_DECLARE(KeyKernels, key);

@@ -1,0 +1,128 @@
+#include "op/group/bag.h"
+
+#include "comm/comm.h"
+
+void bag_free(Bag *bag) {
+    coder_free(&bag->coder);
+    slab_free(&bag->codes);
+    slab_free(&bag->ids);
+    slab_free(&bag->grouped);
+    slab_free(&bag->ends);
+    bag->count = 0;
+}
+
+static size_t code_bytes(const Bag *bag) {
+    return coding_width(bag->coder.coding) * sizeof(int64_t);
+}
+
+uint64_t bag_bytes(const Bag *bag) {
+    return bag->count * (2 * code_bytes(bag) + sizeof(uint32_t));
+}
+
+Status bag_add(Bag *bag, const uint32_t *ids, const Vector *values, Error *err) {
+    const int64_t *codes = NULL;
+    TRY(coder_encode(&bag->coder, values, &bag->codes, bag->count, &codes, err));
+    const size_t size = code_bytes(bag);
+    const size_t rows = values->rows;
+    TRY(slab_reserve(&bag->codes, (bag->count + rows) * size, err));
+    TRY(ids ? slab_reserve(&bag->ids, (bag->count + rows) * sizeof *ids, err) : OK);
+    if (!values->missing) {
+        memcpy(bag->codes.bytes + bag->count * size, codes, rows * size);
+        if (ids) {
+            memcpy(bag->ids.ids + bag->count, ids, rows * sizeof *ids);
+        }
+        bag->count += rows;
+        return OK;
+    }
+    const size_t width = size / sizeof *codes;
+    size_t count = bag->count;
+    for (size_t row = 0; row < rows; row++) {
+        for (size_t word = 0; word < width; word++) {
+            bag->codes.ints[count * width + word] = codes[row * width + word];
+        }
+        if (ids) {
+            bag->ids.ids[count] = ids[row];
+        }
+        count += !values->missing[row];
+    }
+    bag->count = count;
+    return OK;
+}
+
+static void note_coding(Bag *bag) {
+    const Coding coding = bag->coder.coding;
+    bag->seen.kind |= coding.kind;
+    bag->seen.scale = (uint8_t)max_u64(bag->seen.scale, coding.scale);
+    for (size_t at = 0; coding.kind == CODES_INT && at < bag->count; at += BATCH_ROWS) {
+        const IntRange range = bag->coder.kernels->range(
+            bag->codes.ints + at, (uint32_t)min_u64(BATCH_ROWS, bag->count - at));
+        const int64_t magnitude = range.high > -range.low ? range.high : -range.low;
+        bag->bound = max_u64(bag->bound, (uint64_t)(magnitude / POWERS_OF_TEN[coding.scale]) + 1);
+    }
+}
+
+static inline void scatter(const Bag *bag, size_t size) {
+    const uint32_t *restrict const ids = bag->ids.ids;
+    uint64_t *restrict const next = bag->ends.words;
+    const char *restrict const codes = bag->codes.bytes;
+    char *restrict const grouped = bag->grouped.bytes;
+    for (size_t i = 0, count = bag->count; i < count; i++) {
+        memcpy(grouped + next[ids[i]]++ * size, codes + i * size, size);
+    }
+}
+
+Status bag_arrange(Bag *bag, uint32_t groups, Error *err) {
+    note_coding(bag);
+    TRY(slab_reserve(&bag->ends, groups * sizeof(uint64_t), err));
+    uint64_t *const ends = bag->ends.words;
+    if (groups == 1) {
+        const Slab spare = bag->grouped;
+        bag->grouped = bag->codes;
+        bag->codes = spare;
+        ends[0] = bag->count;
+        return OK;
+    }
+    TRY(slab_reserve(&bag->grouped, bag->count * code_bytes(bag), err));
+    memset(ends, 0, groups * sizeof *ends);
+    for (size_t at = 0; at < bag->count; at += BATCH_ROWS) {
+        bag->coder.kernels->count_by_id(bag->ends.ints, groups, bag->ids.ids + at,
+                                        (uint32_t)min_u64(BATCH_ROWS, bag->count - at));
+    }
+    uint64_t start = 0;
+    for (uint32_t id = 0; id < groups; id++) {
+        start += ends[id];
+        ends[id] = start - ends[id];
+    }
+    if (bag->coder.coding.kind == CODES_WIDE) {
+        scatter(bag, CODE_WIDE_WORDS * sizeof(int64_t));
+    } else {
+        scatter(bag, sizeof(int64_t));
+    }
+    return OK;
+}
+
+void bag_agree(Bag *bag, Runtime *runtime) {
+    bag_free(bag);
+    uint64_t all[] = {bag->seen.kind & CODES_INT, bag->seen.kind & CODES_REAL, bag->seen.scale,
+                      bag->bound};
+    comm_combine(runtime, COMBINE_MAX, all, COUNT_OF(all));
+    const Coding coding = {(uint8_t)(all[0] | all[1]), (uint8_t)all[2]};
+    const bool is_wide =
+        coding.kind == CODES_WIDE || all[3] > (uint64_t)(INT64_MAX / POWERS_OF_TEN[coding.scale]);
+    bag->coder.coding = is_wide ? (Coding){CODES_WIDE, 0} : coding;
+}
+
+Status bag_merge(Bag *bag, Coding coding, Text codes, Error *err) {
+    const size_t count = codes.size / sizeof(int64_t) / coding_width(coding);
+    TRY(slab_reserve(&bag->grouped, (bag->count + count) * code_bytes(bag), err));
+    codes_convert(coding, codes.data, count, bag->coder.coding,
+                  bag->grouped.ints + bag->count * coding_width(bag->coder.coding));
+    bag->count += count;
+    return OK;
+}
+
+Status bag_end_group(Bag *bag, uint32_t id, Error *err) {
+    TRY(slab_reserve(&bag->ends, ((size_t)id + 1) * sizeof(uint64_t), err));
+    bag->ends.words[id] = bag->count;
+    return OK;
+}

@@ -1,0 +1,160 @@
+#include "op/group/extreme.h"
+
+#define NO_TEXT UINT32_MAX /* in place of an exported size */
+
+void extreme_free(Extreme *extreme) {
+    coder_free(&extreme->coder);
+    slab_free(&extreme->best);
+    arena_free(&extreme->heap);
+}
+
+void extreme_clear(Extreme *extreme) {
+    extreme->groups = 0;
+    extreme->coder.coding = (Coding){0};
+    extreme->heap_bytes = 0;
+    arena_reset(&extreme->heap);
+}
+
+static size_t entry_bytes(const Extreme *extreme) {
+    return extreme->is_text ? sizeof(Text) : coding_width(extreme->coder.coding) * sizeof(int64_t);
+}
+
+Status extreme_grow(Extreme *extreme, uint32_t groups, Error *err) {
+    const size_t size = entry_bytes(extreme);
+    TRY(slab_reserve(&extreme->best, groups * size, err));
+    memset(extreme->best.bytes + extreme->groups * size, 0, (groups - extreme->groups) * size);
+    for (size_t id = extreme->groups; !extreme->is_text && id < groups; id++) {
+        extreme->best.ints[id * coding_width(extreme->coder.coding)] = CODE_MISSING;
+    }
+    extreme->groups = groups;
+    return OK;
+}
+
+uint64_t extreme_bytes(const Extreme *extreme) {
+    return extreme->groups * entry_bytes(extreme) + extreme->heap_bytes;
+}
+
+/* Both are padded. Their first eight bytes mostly decide. */
+static inline int compare_texts(Text a, Text b) {
+    const uint64_t difference = load_u64(a.data) ^ load_u64(b.data);
+    const size_t at = difference ? (size_t)__builtin_ctzll(difference) / 8 : SIZE_MAX;
+    return at < min_u64(a.size, b.size) ? (uint8_t)a.data[at] - (uint8_t)b.data[at]
+                                        : text_compare(a, b);
+}
+
+static Status add_texts(Extreme *extreme, const uint32_t *ids, const Vector *values, Error *err) {
+    const int direction = extreme->is_least ? -1 : 1;
+    for (uint32_t row = 0; row < values->rows; row++) {
+        Text *const best = &extreme->best.texts[ids ? ids[row] : 0];
+        const Text text = vector_text(values, row);
+        if (vector_is_missing(values, row) ||
+            (best->data && (int64_t)compare_texts(text, *best) * direction <= 0)) {
+            continue;
+        }
+        char *room = (char *)best->data;
+        if (!room || text.size > best->size) {
+            extreme->heap_bytes += text.size + 1;
+            if (!(room = arena_bytes(&extreme->heap, text.size + 1))) {
+                return fail_memory(err);
+            }
+        }
+        *best = (Text){memcpy(room, text.data, text.size), text.size};
+    }
+    return OK;
+}
+
+static void add_wide_codes(Extreme *extreme, const uint32_t *ids, const int64_t *code,
+                           uint32_t count) {
+    const int direction = extreme->is_least ? -1 : 1;
+    for (uint32_t row = 0; row < count; row++, code += CODE_WIDE_WORDS) {
+        int64_t *const best = extreme->best.ints + (size_t)(ids ? ids[row] : 0) * CODE_WIDE_WORDS;
+        if (*code != CODE_MISSING &&
+            (*best == CODE_MISSING || codes_compare(code, best, CODE_WIDE_WORDS) == direction)) {
+            memcpy(best, code, CODE_WIDE_WORDS * sizeof *code);
+        }
+    }
+}
+
+Status extreme_add(Extreme *extreme, const uint32_t *ids, const Vector *values, Error *err) {
+    if (extreme->is_text) {
+        return add_texts(extreme, ids, values, err);
+    }
+    const TotalKernels *const kernels = extreme->coder.kernels;
+    const int64_t *codes = NULL;
+    TRY(coder_encode(&extreme->coder, values, &extreme->best, extreme->groups, &codes, err));
+    if (extreme->coder.coding.kind == CODES_WIDE) {
+        add_wide_codes(extreme, ids, codes, values->rows);
+    } else {
+        (extreme->is_least ? kernels->keep_smallest
+                           : kernels->keep_largest)(extreme->best.ints, ids, codes, values->rows);
+    }
+    return OK;
+}
+
+static void set_text(Vector *vector, uint32_t row, Text text) {
+    vector->texts[row] = text.data;
+    vector->sizes[row] = (uint32_t)text.size;
+    if (!text.data) {
+        vector_set_missing(vector, row);
+    }
+}
+
+Status extreme_results(const Extreme *extreme, Vector *out, Error *err) {
+    if (!extreme->is_text) {
+        return codes_decode(extreme->coder.coding, extreme->best.ints, NULL, extreme->groups, out,
+                            err);
+    }
+    TRY(vector_prepare(out, STORE_TEXT, extreme->groups, err));
+    for (uint32_t id = 0; id < extreme->groups; id++) {
+        set_text(out, id, extreme->best.texts[id]);
+    }
+    return OK;
+}
+
+size_t extreme_export_room(const Extreme *extreme, uint32_t id) {
+    return extreme->is_text ? sizeof(uint32_t) + extreme->best.texts[id].size
+                            : sizeof(Coding) + entry_bytes(extreme);
+}
+
+char *extreme_export(const Extreme *extreme, uint32_t id, char *out) {
+    if (!extreme->is_text) {
+        const size_t size = entry_bytes(extreme);
+        return mempcpy(mempcpy(out, &extreme->coder.coding, sizeof(Coding)),
+                       extreme->best.bytes + id * size, size);
+    }
+    const Text text = extreme->best.texts[id];
+    const uint32_t size = text.data ? (uint32_t)text.size : NO_TEXT;
+    out = mempcpy(out, &size, sizeof size);
+    return text.data ? mempcpy(out, text.data, text.size) : out;
+}
+
+static const char *import_text(const char *in, Vector *out, uint32_t row) {
+    uint32_t size = 0;
+    memcpy(&size, in, sizeof size);
+    in += sizeof size;
+    set_text(out, row, size == NO_TEXT ? (Text){0} : (Text){in, size});
+    return in + out->sizes[row];
+}
+
+static const char *import_number(const char *in, Vector *out, uint32_t row) {
+    Coding coding;
+    int64_t code[CODE_WIDE_WORDS];
+    memcpy(&coding, in, sizeof coding);
+    memcpy(code, in + sizeof coding, sizeof code);
+    if (*code == CODE_MISSING) {
+        vector_set_missing(out, row);
+    } else {
+        out->numbers[row] = code_number(coding, code);
+    }
+    return in + sizeof coding + coding_width(coding) * sizeof *code;
+}
+
+Status extreme_merge(Extreme *extreme, const uint32_t *ids, const char **cursors, uint32_t count,
+                     Vector *scratch, Error *err) {
+    TRY(vector_prepare(scratch, extreme->is_text ? STORE_TEXT : STORE_NUMBER, count, err));
+    for (uint32_t row = 0; row < count; row++) {
+        cursors[row] = extreme->is_text ? import_text(cursors[row], scratch, row)
+                                        : import_number(cursors[row], scratch, row);
+    }
+    return extreme_add(extreme, ids, scratch, err);
+}

@@ -1,0 +1,34 @@
+/* Quantiles of the groups that have too many values to send to one rank. A sample finds those
+ * groups, their values stay where they are, and every rank ends up with their results. Which groups
+ * are taken for giants never changes a result. */
+#pragma once
+
+#include "op/group/exact.h"
+#include "op/group/partials.h"
+#include "op/key_table.h"
+
+/* Set the first two members and zero the rest to start. */
+typedef struct Giants {
+    Runtime *runtime;
+    const States *states; /* whose bags have agreed on their codings */
+    uint32_t count;
+    KeyTable *table;
+    Spool *runs;
+    /* By giant, then by bag. */
+    Slab sizes;
+    Slab extents;
+    /* By giant, then by aggregate. */
+    Number *results;
+} Giants;
+
+void giants_free(Giants *giants);
+
+/* Collective. It reads a spool of runs, and rewinds it. */
+Status giants_choose(Giants *giants, PartialReader *runs, Error *err);
+/* KEY_ABSENT for a group that is no giant. */
+Status giants_find(Giants *giants, Batch keys, uint32_t *ids, Error *err);
+Status giants_keep(Giants *giants, uint32_t id, Partial run, Error *err);
+/* Collective. */
+Status giants_select(Giants *giants, Workspace *work, Status so_far, Error *err);
+/* False if the giant has no value for that aggregate, a quantile. */
+bool giants_result(const Giants *giants, uint32_t id, uint32_t aggregate, Number *result);

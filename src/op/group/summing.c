@@ -1,0 +1,284 @@
+#include "op/group/summing.h"
+
+#include <math.h>
+
+enum {
+    STRIP_ROWS = 1024, /* so that all passes over it stay in the first cache */
+    REAL_BIAS = 1023,
+    FRACTION_BITS = 52,
+    SPLIT_BITS = 51,
+    SPLIT_LEVEL_MAX = 19, /* further out, the constant that splits is not a normal double */
+    SPLIT_PASSES_MAX = 5,
+    FACTOR_EXPONENT_MAX = 400 /* within it, both halves of a product are exact */
+};
+
+#define LIMB_MASK ((UINT64_C(1) << LIMB_BITS) - 1)
+
+/* magnitude * 2^exponent / 10^scale */
+typedef struct Term {
+    UInt128 magnitude;
+    bool is_negative;
+    int32_t exponent, scale;
+} Term;
+
+static inline int32_t level_of(int32_t exponent) {
+    return (exponent + TOTAL_LEVELS * LIMB_BITS) / LIMB_BITS - TOTAL_LEVELS;
+}
+
+static inline Term term_of(Number number) {
+    if (!number.is_real) {
+        const bool is_negative = number.coefficient < 0;
+        return (Term){(UInt128)(is_negative ? -number.coefficient : number.coefficient),
+                      is_negative, 0, number.scale};
+    }
+    const uint64_t bits = load_u64(&number.real);
+    const int32_t biased = (int32_t)(bits << 1 >> (FRACTION_BITS + 1));
+    const uint64_t hidden = UINT64_C(1) << FRACTION_BITS;
+    return (Term){(bits & (hidden - 1)) | (biased ? hidden : 0), bits >> 63,
+                  (biased ? biased : 1) - REAL_BIAS - FRACTION_BITS, 0};
+}
+
+static void add_term(Total *total, uint32_t id, Term term) {
+    int32_t level = level_of(term.exponent);
+    for (int32_t shift = term.exponent - level * LIMB_BITS; term.magnitude; shift = 0, level++) {
+        const int64_t limb = (int64_t)((uint64_t)term.magnitude << shift & LIMB_MASK);
+        total_add_limb(total, id, term.scale, level, term.is_negative ? -limb : limb);
+        term.magnitude >>= LIMB_BITS - shift;
+    }
+}
+
+static inline void add_number(Total *total, uint32_t id, Number number) {
+    if (!number.is_real && number.coefficient == (int64_t)number.coefficient) {
+        total_add_limb(total, id, number.scale, 0, (int64_t)number.coefficient);
+    } else {
+        add_term(total, id, term_of(number));
+    }
+}
+
+static inline uint32_t id_at(const uint32_t *ids, uint32_t row) {
+    return ids ? ids[row] : 0;
+}
+
+static inline const uint32_t *ids_from(const uint32_t *ids, uint32_t row) {
+    return ids ? ids + row : NULL;
+}
+
+static void add_limbs(Total *total, const uint32_t *ids, const int64_t *limbs, uint32_t count,
+                      int32_t scale, int32_t level) {
+    if (!ids) {
+        const Int128 sum = total->kernels->sum(limbs, count);
+        const int64_t carry = sum == (int64_t)sum ? 0 : (int64_t)(sum >> LIMB_BITS);
+        total_add_limb(total, 0, scale, level, (int64_t)(sum - carry * ((Int128)1 << LIMB_BITS)));
+        total_add_limb(total, 0, scale, level + 1, carry);
+        return;
+    }
+    int64_t *const sums = total_plane(total, scale, level);
+    for (uint32_t row = 0; sums && row < count; row++) {
+        row += total->kernels->add_by_id(sums, total->groups, ids + row, limbs + row, count - row);
+        if (row < count) {
+            total_add_limb(total, ids[row], scale, level, limbs[row]);
+        }
+    }
+}
+
+/* Values of this magnitude are under 2 to this power. */
+static int32_t exponent_above(int64_t magnitude_bits) {
+    return (int32_t)(magnitude_bits >> FRACTION_BITS) - REAL_BIAS + 1;
+}
+
+/* Peels limbs off all values at once, from the top. False if it left out some that are not finite.
+ */
+static bool add_reals(Total *total, const uint32_t *ids, const double *reals, uint32_t count,
+                      int32_t scale) {
+    _Alignas(64) int64_t limbs[STRIP_ROWS];
+    _Alignas(64) double rests[STRIP_ROWS];
+    int64_t largest = total->kernels->magnitudes(reals, count).high;
+    for (int32_t pass = 0; largest && pass < SPLIT_PASSES_MAX; pass++, reals = rests) {
+        const int32_t level = level_of(exponent_above(largest) - SPLIT_BITS + LIMB_BITS - 1);
+        if (level < -SPLIT_LEVEL_MAX || level > SPLIT_LEVEL_MAX) {
+            break;
+        }
+        largest = total->kernels->split(reals, count, level * LIMB_BITS, limbs, rests);
+        add_limbs(total, ids, limbs, count, scale, level);
+    }
+    bool are_finite = true;
+    for (uint32_t row = 0; largest && row < count; row++) {
+        Term term = term_of(number_real(reals[row]));
+        term.scale = scale;
+        if (isfinite(reals[row])) {
+            add_term(total, id_at(ids, row), term);
+        } else {
+            are_finite = false;
+        }
+    }
+    return are_finite;
+}
+
+static inline uint8_t marks_of(Number number) {
+    if (!number.is_real) {
+        return MARK_VALUE;
+    }
+    return MARK_VALUE | MARK_REAL | (number.real < INFINITY ? 0 : MARK_PLUS_INFINITY) |
+           (number.real > -INFINITY ? 0 : MARK_MINUS_INFINITY);
+}
+
+static void mark_each(Total *total, const uint32_t *ids, const Vector *values) {
+    uint8_t *const marks = (uint8_t *)total->marks.bytes;
+    for (uint32_t row = 0; row < values->rows; row++) {
+        if (!vector_is_missing(values, row)) {
+            marks[id_at(ids, row)] |= marks_of(vector_number(values, row));
+        }
+    }
+}
+
+static void mark_alike(Total *total, const uint32_t *ids, const Vector *values, uint8_t mark) {
+    uint8_t *const marks = (uint8_t *)total->marks.bytes;
+    const uint8_t *const missing = values->missing;
+    const size_t rows = values->rows;
+    const size_t groups = total->groups;
+    uint8_t shared = groups <= 4 * rows ? mark : 0;
+    for (size_t id = 0, end = shared ? groups : 0; id < end; id++) {
+        shared &= marks[id];
+    }
+    if (shared == mark) {
+        return;
+    }
+    for (size_t row = 0; row < rows; row++) {
+        marks[id_at(ids, (uint32_t)row)] |= missing && missing[row] ? 0 : mark;
+    }
+}
+
+void sum_values(Total *total, const uint32_t *ids, const Vector *values) {
+    bool are_alike = values->storage != STORE_NUMBER;
+    if (values->storage == STORE_INT) {
+        add_limbs(total, ids, values->ints, values->rows, values->scale, 0);
+    } else if (values->storage == STORE_REAL) {
+        for (uint32_t row = 0; row < values->rows; row += STRIP_ROWS) {
+            are_alike &= add_reals(total, ids_from(ids, row), values->reals + row,
+                                   (uint32_t)min_u64(STRIP_ROWS, values->rows - row), 0);
+        }
+    } else {
+        for (uint32_t row = 0; row < values->rows; row++) {
+            const Number number = values->numbers[row];
+            if (!(marks_of(number) & MARK_NAN)) {
+                add_number(total, id_at(ids, row), number);
+            }
+        }
+    }
+    if (are_alike) {
+        mark_alike(total, ids, values,
+                   values->storage == STORE_INT ? MARK_VALUE : MARK_VALUE | MARK_REAL);
+    } else {
+        mark_each(total, ids, values);
+    }
+}
+
+static void add_product(Total *total, uint32_t id, Number a, Number b) {
+    if ((marks_of(a) | marks_of(b)) & MARK_NAN) {
+        return;
+    }
+    const Term x = term_of(a);
+    const Term y = term_of(b);
+    for (int32_t i = 0; i < 128 && x.magnitude >> i; i += 64) {
+        for (int32_t j = 0; j < 128 && y.magnitude >> j; j += 64) {
+            add_term(total, id,
+                     (Term){(UInt128)(uint64_t)(x.magnitude >> i) * (uint64_t)(y.magnitude >> j),
+                            x.is_negative != y.is_negative, x.exponent + y.exponent + i + j,
+                            x.scale + y.scale});
+        }
+    }
+}
+
+/* A strip of one side of products. */
+typedef struct Factors {
+    const int64_t *ints; /* or NULL */
+    const double *reals; /* or NULL */
+    int32_t bits;        /* integers are at most 2^bits in magnitude */
+} Factors;
+
+static Factors factors_of(const TotalKernels *kernels, const Vector *values, uint32_t first,
+                          uint32_t count) {
+    if (values->storage == STORE_INT) {
+        const IntRange range = kernels->range(values->ints + first, count);
+        const int32_t spare = (int32_t)min_u64((uint64_t)__builtin_clrsbll(range.low),
+                                               (uint64_t)__builtin_clrsbll(range.high));
+        return (Factors){.ints = values->ints + first, .bits = 63 - spare};
+    }
+    if (values->storage == STORE_REAL) {
+        const IntRange range = kernels->magnitudes(values->reals + first, count);
+        if (exponent_above(range.low) > -FACTOR_EXPONENT_MAX &&
+            exponent_above(range.high) < FACTOR_EXPONENT_MAX) {
+            return (Factors){.reals = values->reals + first};
+        }
+    }
+    return (Factors){0};
+}
+
+static const double *factors_as_reals(const TotalKernels *kernels, Factors factors, uint32_t count,
+                                      double *room) {
+    if (factors.ints && factors.bits < SPLIT_BITS) {
+        kernels->to_reals(factors.ints, count, room);
+        return room;
+    }
+    return factors.reals;
+}
+
+static void add_product_strip(Total *total, const uint32_t *ids, const Vector *a, const Vector *b,
+                              uint32_t first, uint32_t count) {
+    const TotalKernels *const kernels = total->kernels;
+    const Factors x = factors_of(kernels, a, first, count);
+    const Factors y = a == b ? x : factors_of(kernels, b, first, count);
+    const int32_t scale = (x.ints ? a->scale : 0) + (y.ints ? b->scale : 0);
+    if (x.ints && y.ints && x.bits + y.bits < 63) {
+        _Alignas(64) int64_t products[STRIP_ROWS];
+        kernels->multiply(x.ints, y.ints, count, products);
+        add_limbs(total, ids, products, count, scale, 0);
+        return;
+    }
+    _Alignas(64) double room[4][STRIP_ROWS];
+    const double *const x_reals = factors_as_reals(kernels, x, count, room[2]);
+    const double *const y_reals = a == b ? x_reals : factors_as_reals(kernels, y, count, room[3]);
+    if (x_reals && y_reals) {
+        kernels->multiply_reals(x_reals, y_reals, count, room[0], room[1]);
+        add_reals(total, ids, room[0], count, scale);
+        add_reals(total, ids, room[1], count, scale);
+        return;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        add_product(total, id_at(ids, i), vector_number(a, first + i), vector_number(b, first + i));
+    }
+}
+
+void sum_products(Total *total, const uint32_t *ids, const Vector *a, const Vector *b) {
+    for (uint32_t row = 0; row < a->rows; row += STRIP_ROWS) {
+        add_product_strip(total, ids_from(ids, row), a, b, row,
+                          (uint32_t)min_u64(STRIP_ROWS, a->rows - row));
+    }
+}
+
+void sum_rows(Total *total, const uint32_t *ids, uint32_t rows) {
+    int64_t *const counts = total_plane(total, 0, 0);
+    if (counts && ids) {
+        total->kernels->count_by_id(counts, total->groups, ids, rows);
+    } else if (counts) {
+        counts[0] += rows;
+    }
+}
+
+void sum_presence(Total *total, const uint32_t *ids, const Vector *values, bool counts_missing) {
+    if (!values->missing) {
+        if (!counts_missing) {
+            sum_rows(total, ids, values->rows);
+        }
+        return;
+    }
+    _Alignas(64) int64_t ones[STRIP_ROWS];
+    for (uint32_t row = 0; row < values->rows; row += STRIP_ROWS) {
+        const size_t count = min_u64(STRIP_ROWS, values->rows - row);
+        const uint8_t *const missing = values->missing + row;
+        for (size_t i = 0; i < count; i++) {
+            ones[i] = missing[i] ^ !counts_missing;
+        }
+        add_limbs(total, ids_from(ids, row), ones, (uint32_t)count, 0, 0);
+    }
+}

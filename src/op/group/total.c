@@ -1,0 +1,114 @@
+#include "op/group/total.h"
+
+#include <stdlib.h>
+
+enum { DENSE_PLANES = 6 }; /* later ones are for outliers */
+enum { EXPORT_MORE = 0x80, EXPORT_LIMB_BYTES = 3 + sizeof(int64_t) };
+
+void total_free(Total *total) {
+    for (uint32_t p = 0; p < total->plane_count; p++) {
+        slab_free(&total->planes[p].limbs);
+    }
+    for (int32_t scale = 0; scale < TOTAL_SCALES; scale++) {
+        free(total->plane_numbers[scale]);
+    }
+    free(total->planes);
+    slab_free(&total->marks);
+    *total = (Total){.kernels = total->kernels};
+}
+
+void total_clear(Total *total) {
+    if (total->plane_count > DENSE_PLANES) {
+        total_free(total);
+    }
+    if (!total->groups) {
+        return;
+    }
+    for (uint32_t p = 0; p < total->plane_count; p++) {
+        memset(total->planes[p].limbs.ints, 0, total->groups * sizeof(int64_t));
+    }
+    memset(total->marks.bytes, 0, total->groups);
+    total->groups = 0;
+}
+
+Status total_grow(Total *total, uint32_t groups, Error *err) {
+    TRY(slab_reserve(&total->marks, groups, err));
+    for (uint32_t p = 0; p < total->plane_count; p++) {
+        TRY(slab_reserve(&total->planes[p].limbs, groups * sizeof(int64_t), err));
+    }
+    total->groups = groups;
+    return OK;
+}
+
+uint64_t total_bytes(const Total *total) {
+    return total->groups * (1 + total->plane_count * sizeof(int64_t));
+}
+
+static int64_t *add_plane(Total *total, int32_t scale, int32_t level) {
+    uint16_t **const numbers = &total->plane_numbers[scale];
+    *numbers = *numbers ? *numbers : calloc(TOTAL_LEVELS, sizeof **numbers);
+    Plane *const planes = realloc(total->planes, (total->plane_count + 1) * sizeof *planes);
+    total->planes = planes ? planes : total->planes;
+    Plane plane = {scale, level, {.is_sparse = total->plane_count >= DENSE_PLANES}};
+    Error unused;
+    if (!*numbers || !planes ||
+        slab_reserve(&plane.limbs, total->groups * sizeof(int64_t), &unused) != OK) {
+        total->failed = true;
+        return NULL;
+    }
+    planes[total->plane_count++] = plane;
+    (*numbers)[level + TOTAL_LEVELS / 2] = (uint16_t)total->plane_count;
+    return plane.limbs.ints;
+}
+
+int64_t *total_plane(Total *total, int32_t scale, int32_t level) {
+    const uint16_t *const numbers = total->plane_numbers[scale];
+    const uint32_t number = numbers ? numbers[level + TOTAL_LEVELS / 2] : 0;
+    return number ? total->planes[number - 1].limbs.ints : add_plane(total, scale, level);
+}
+
+void total_add_limb(Total *total, uint32_t id, int32_t scale, int32_t level, int64_t limb) {
+    for (int64_t *limbs; limb && (limbs = total_plane(total, scale, level)); level++) {
+        const Int128 sum = (Int128)limbs[id] + limb;
+        limb = sum == (int64_t)sum ? 0 : (int64_t)(sum >> LIMB_BITS);
+        limbs[id] = (int64_t)(sum - limb * ((Int128)1 << LIMB_BITS));
+    }
+}
+
+size_t total_export_room(const Total *total) {
+    return 1 + (size_t)total->plane_count * EXPORT_LIMB_BYTES;
+}
+
+/* The marks, then for each limb its size, scale, level and low bytes. */
+char *total_export(const Total *total, uint32_t id, char *out) {
+    uint8_t *flags = (uint8_t *)out++;
+    *flags = total_marks(total, id);
+    for (uint32_t p = 0; p < total->plane_count; p++) {
+        const Plane *const plane = &total->planes[p];
+        const int64_t limb = plane->limbs.ints[id];
+        if (limb) {
+            *flags |= EXPORT_MORE;
+            flags = (uint8_t *)out;
+            *flags = (uint8_t)(sizeof limb - (size_t)__builtin_clrsbll(limb) / 8);
+            out[1] = (char)plane->scale;
+            out[2] = (char)(plane->level + TOTAL_LEVELS / 2);
+            memcpy(out + 3, &limb, sizeof limb);
+            out += 3 + *flags;
+        }
+    }
+    return out;
+}
+
+const char *total_merge(Total *total, uint32_t id, const char *in) {
+    uint8_t flags = (uint8_t)*in++;
+    total->marks.bytes[id] = (char)(total_marks(total, id) | (flags & ~EXPORT_MORE));
+    while (flags & EXPORT_MORE) {
+        flags = (uint8_t)in[0];
+        const uint32_t size = flags & ~EXPORT_MORE;
+        const uint32_t unused_bits = 64 - 8 * size;
+        total_add_limb(total, id, in[1], in[2] - TOTAL_LEVELS / 2,
+                       (int64_t)(load_u64(in + 3) << unused_bits) >> unused_bits);
+        in += 3 + size;
+    }
+    return in;
+}

@@ -1,0 +1,62 @@
+/* Numbers as integers that compare as the numbers do, word by word, in the narrowest coding that
+ * holds all of a column so far. */
+#pragma once
+
+#include "base/vector.h"
+#include "kernel/totals.h"
+#include "op/keys/slab.h"
+
+#define CODE_MISSING INT64_MIN /* in the first word, with zeros after it */
+
+enum { CODE_WIDE_WORDS = 4 };
+
+/* Bits, so that the coding for two kinds of numbers is their bitwise or. */
+typedef enum CodeKind { CODES_NONE, CODES_INT, CODES_REAL, CODES_WIDE } CodeKind;
+
+typedef struct Coding {
+    uint8_t kind;
+    uint8_t scale; /* of CODES_INT */
+} Coding;
+
+static inline uint32_t coding_width(Coding coding) {
+    return coding.kind == CODES_WIDE ? CODE_WIDE_WORDS : 1;
+}
+
+static inline bool coding_equal(Coding a, Coding b) {
+    return a.kind == b.kind && a.scale == b.scale;
+}
+
+static inline int codes_compare(const int64_t *a, const int64_t *b, uint32_t width) {
+    for (uint32_t word = 0; word < width; word++) {
+        if (a[word] != b[word]) {
+            return a[word] < b[word] ? -1 : 1;
+        }
+    }
+    return 0;
+}
+
+/* Set `kernels` and `is_for_keys`, and zero the rest. */
+typedef struct Coder {
+    const TotalKernels *kernels;
+    /* Equal values get equal codes, and NaN is missing. Otherwise nothing is lost: -0.0 is below 0,
+     * a double above the exact number that it equals, and NaN above all. */
+    bool is_for_keys;
+    Coding coding;
+    Slab scratch;
+} Coder;
+
+/* The codes of `values`, valid until the next call. If they need a wider coding, the first
+ * `stored_count` codes in `stored` are rewritten in it. */
+Status coder_encode(Coder *coder, const Vector *values, Slab *stored, size_t stored_count,
+                    const int64_t **codes, Error *err);
+void coder_free(Coder *coder);
+
+Number code_number(Coding coding, const int64_t *code);
+/* Decodes the codes at `rows`, or the first `count` when that is NULL. */
+Status codes_decode(Coding coding, const int64_t *codes, const uint32_t *rows, uint32_t count,
+                    Vector *out, Error *err);
+/* Rewrites codes, which need no alignment. False if they do not fit the new coding. */
+bool codes_convert(Coding from, const char *codes, size_t count, Coding to, int64_t *out);
+
+/* The exact number that compares equal to a double, if there is one; else the number itself. */
+Number number_prefer_exact(Number number);
