@@ -36,6 +36,11 @@ static inline Status buffer_check(const Buffer *buffer, Error *err) {
     return buffer->failed ? fail_memory(err) : OK;
 }
 
+/* A buffer as a growing array. */
+#define BUFFER_ITEMS(buffer, Item) ((Item *)(buffer)->data)
+#define BUFFER_COUNT(buffer, Item) ((uint32_t)((buffer)->size / sizeof(Item)))
+#define BUFFER_PUSH(buffer, item) buffer_append(buffer, (const void *)&(item), sizeof(item))
+
 /* These leave a NUL after the end, which `size` does not count. */
 void buffer_printf(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
 void buffer_append_escaped(Buffer *buffer, Text text);    /* safe for a terminal */

@@ -26,7 +26,10 @@ typedef struct Runtime {
     const char *spill_folder;
     struct SpoolPool *spool_pool; /* made by the first spool, freed by spool_pool_free() */
     Counters counters;
+    double waiting; /* seconds spent waiting for other ranks to end a scan */
     Buffer notices; /* lines for the user */
+    mpimr_progress_function *on_progress;
+    void *progress_context;
 } Runtime;
 
 static inline uint64_t runtime_share(const Runtime *runtime) {

@@ -87,6 +87,13 @@ Status vector_gather(Vector *to, const Vector *from, const uint32_t *rows, uint3
     return OK;
 }
 
+void vector_view(Vector *to, const Vector *from) {
+    Vector view = *from;
+    view.memory = to->memory;
+    view.heap = to->heap;
+    *to = view;
+}
+
 static bool fits_scale(const Vector *vector, int32_t scale) {
     for (uint32_t row = 0; row < vector->rows; row++) {
         const Number *const number = &vector->numbers[row];

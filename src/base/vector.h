@@ -54,6 +54,8 @@ Status vector_copy_text(Vector *vector, uint32_t row, Text text, Error *err);
 /* to[i] = from[rows[i]], or from[i] when `rows` is NULL. Text is shared with `from`, not copied. */
 Status vector_gather(Vector *to, const Vector *from, const uint32_t *rows, uint32_t count,
                      Error *err);
+/* Makes `to` show the values of `from`, with no copy. */
+void vector_view(Vector *to, const Vector *from);
 /* Turns STORE_NUMBER into STORE_INT or STORE_REAL, in place, if every value allows it. */
 void vector_narrow(Vector *vector);
 /* The printed form of values of `type`, as text. */

@@ -2,28 +2,32 @@
 
 #include <stdlib.h>
 
-static bool find_position(const char *reference, uint32_t count, uint32_t *index) {
+uint64_t column_position(const char *reference) {
     const char *const digits = reference + (*reference == 'c' || *reference == 'C');
-    if (!*digits || digits[strspn(digits, "0123456789")]) {
-        return false;
-    }
-    const uint64_t position = strtoull(digits, NULL, 10);
-    *index = (uint32_t)(position - 1);
-    return position >= 1 && position <= count;
+    return digits[strspn(digits, "0123456789")] ? 0 : strtoull(digits, NULL, 10);
 }
 
-bool schema_find(const Schema *schema, const char *reference, uint32_t *index) {
+bool schema_find_name(const Schema *schema, const char *name, uint32_t *index) {
     for (*index = 0; *index < schema->count; ++*index) {
-        if (strcmp(schema->columns[*index].field.name, reference) == 0) {
+        if (strcmp(schema->columns[*index].field.name, name) == 0) {
             return true;
         }
     }
     for (*index = 0; schema->has_names && *index < schema->count; ++*index) {
-        if (text_equal_folded(text_of(schema->columns[*index].field.name), text_of(reference))) {
+        if (text_equal_folded(text_of(schema->columns[*index].field.name), text_of(name))) {
             return true;
         }
     }
-    return find_position(reference, schema->count, index);
+    return false;
+}
+
+bool schema_find(const Schema *schema, const char *reference, uint32_t *index) {
+    if (schema_find_name(schema, reference, index)) {
+        return true;
+    }
+    const uint64_t position = column_position(reference);
+    *index = (uint32_t)(position - 1);
+    return position >= 1 && position <= schema->count;
 }
 
 /* A position counts in the job's first file; later files may order their columns otherwise. */

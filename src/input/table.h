@@ -141,6 +141,9 @@ struct Table {
 /* Whether `reference`, as a user typed it, means the column at `index`: by exact name, else by name
  * in any letter case, else by position from 1 as 6 or c6. */
 bool schema_find(const Schema *schema, const char *reference, uint32_t *index);
+/* Its two halves. A position counts from 1, and is 0 for anything that is no position. */
+bool schema_find_name(const Schema *schema, const char *name, uint32_t *index);
+uint64_t column_position(const char *reference);
 /* The --type given for a column, or NULL. */
 const TypeOption *schema_type_option(const Schema *schema, const InputOptions *options,
                                      uint32_t index);

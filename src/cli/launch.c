@@ -1,0 +1,65 @@
+#include "cli/launch.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static int64_t variable(const char *name, int64_t otherwise) {
+    const char *const value = getenv(name);
+    return value && *value ? strtoll(value, NULL, 10) : otherwise;
+}
+
+Launch launch_inspect(void) {
+    if (getenv("OMPI_COMM_WORLD_SIZE")) {
+        const int64_t copies = variable("OMPI_COMM_WORLD_SIZE", 1);
+        return (Launch){copies, variable("OMPI_COMM_WORLD_RANK", 0), .is_wired = true,
+                        .is_one_node = variable("OMPI_COMM_WORLD_LOCAL_SIZE", 0) == copies};
+    }
+    /* srun --pty runs one shell, whatever the step's size. */
+    const bool is_step = getenv("SLURM_STEP_NUM_TASKS") && !getenv("SLURM_PTY_PORT");
+    if (getenv("PMI_SIZE")) {
+        return (Launch){variable("PMI_SIZE", 1), variable("PMI_RANK", 0), .is_wired = true,
+                        .is_from_srun = is_step && !getenv("MPI_LOCALNRANKS")};
+    }
+    const bool is_wired = getenv("PMIX_RANK") || getenv("PMI_RANK");
+    if (is_step) {
+        return (Launch){variable("SLURM_STEP_NUM_TASKS", 1), variable("SLURM_PROCID", 0),
+                        .is_from_srun = true, .is_wired = is_wired,
+                        .is_one_node = variable("SLURM_STEP_NUM_NODES", 0) == 1};
+    }
+    return (Launch){1, variable("PMIX_RANK", variable("PMI_RANK", 0)), .is_wired = is_wired,
+                    .is_one_node = !is_wired,
+                    .idle_tasks = is_wired ? 0 : variable("SLURM_NTASKS", 1) - 1};
+}
+
+void launch_prepare(const Launch *launch) {
+    if (!launch->is_wired) {
+        /* Open MPI would take these to mean that Slurm has wired it up, and abort when it has not.
+         * Started alone, it can instead be told apart from a proper launch by launch_check(). */
+        unsetenv("SLURM_STEP_ID");
+        unsetenv("SLURM_STEPID");
+        unsetenv("SLURM_NODELIST");
+        unsetenv("SLURM_JOBID");
+        setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+    }
+    /* Probing for fabrics is most of the start-up time, and one node needs none. */
+    if ((launch->is_one_node || !launch->is_wired) && !getenv("OMPI_MCA_mtl")) {
+        setenv("OMPI_MCA_pml", "ob1", 0);
+    }
+}
+
+bool launch_check(const Launch *launch, int ranks) {
+    if (ranks > 1 || launch->copies <= 1) {
+        return true;
+    }
+    if (launch->copy == 0) {
+        fprintf(stderr,
+                "mpimr: %" PRId64 " copies were started, but each is alone and would do the "
+                "whole job; %s\n",
+                launch->copies,
+                launch->is_from_srun
+                    ? "launch with `srun --mpi=pmix mpimr ...`, or with `mpirun mpimr ...`"
+                    : "launch with the mpirun of the MPI that mpimr was built with");
+    }
+    return false;
+}

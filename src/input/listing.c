@@ -1,0 +1,253 @@
+#include "input/listing.h"
+
+#include "base/pack.h"
+#include "comm/comm.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <glob.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+typedef struct Lister {
+    Buffer *out;
+    Arena arena;
+    const char *table;
+    uint64_t count;
+} Lister;
+
+/* The folders being walked, to notice a link that leads back into one. */
+typedef struct Ancestor {
+    const struct Ancestor *parent;
+    dev_t device;
+    ino_t inode;
+} Ancestor;
+
+Stamp stamp_of(const struct stat *status) {
+    return (Stamp){status->st_ino, (uint64_t)status->st_size, status->st_mtim.tv_sec,
+                   status->st_mtim.tv_nsec};
+}
+
+/* Runs of digits compare by value; strverscmp would put part-010 before part-9. */
+static int compare_names(const void *left, const void *right) {
+    const char *a = *(const char *const *)left;
+    const char *b = *(const char *const *)right;
+    const int by_bytes = strcmp(a, b);
+    static const char DIGITS[] = "0123456789";
+    while (*a && *b) {
+        if (!strchr(DIGITS, *a) || !strchr(DIGITS, *b)) {
+            if (*a != *b) {
+                break;
+            }
+            a++, b++;
+            continue;
+        }
+        a += strspn(a, "0");
+        b += strspn(b, "0");
+        const size_t a_digits = strspn(a, DIGITS);
+        const size_t b_digits = strspn(b, DIGITS);
+        const int order = a_digits == b_digits  ? memcmp(a, b, a_digits)
+                          : a_digits < b_digits ? -1
+                                                : 1;
+        if (order) {
+            return order;
+        }
+        a += a_digits;
+        b += b_digits;
+    }
+    return *a != *b ? (uint8_t)*a - (uint8_t)*b : by_bytes;
+}
+
+static bool is_hidden(const char *name) {
+    return *name == '_' || *name == '.';
+}
+
+static void add_file(Lister *lister, const char *path, const char *header_path,
+                     const struct stat *status) {
+    const bool is_pipe = !S_ISREG(status->st_mode);
+    const Stamp stamp = is_pipe ? (Stamp){0} : stamp_of(status);
+    buffer_append(lister->out, &stamp, sizeof stamp);
+    buffer_append(lister->out, &is_pipe, sizeof is_pipe);
+    pack_string(lister->out, path);
+    pack_string(lister->out, lister->table);
+    pack_string(lister->out, header_path);
+    lister->count++;
+}
+
+/* The paths of a folder's entries, in natural order. */
+static Status read_folder(Lister *lister, const char *path, Buffer *entries,
+                          const char **header_path, Error *err) {
+    DIR *const folder = opendir(path);
+    if (!folder) {
+        return fail_errno(err, path, "list");
+    }
+    const char *const slash = path[strlen(path) - 1] == '/' ? "" : "/";
+    const struct dirent *entry = NULL;
+    while (errno = 0, (entry = readdir(folder))) {
+        const char *const child =
+            arena_printf(&lister->arena, "%s%s%s", path, slash, entry->d_name);
+        entries->failed |= !child;
+        if (strcmp(entry->d_name, "_header") == 0) {
+            *header_path = child;
+        } else if (!is_hidden(entry->d_name)) {
+            buffer_append(entries, (const void *)&child, sizeof child);
+        }
+    }
+    const Status status = errno ? fail_errno(err, path, "list") : buffer_check(entries, err);
+    closedir(folder);
+    if (status == OK && entries->size) {
+        qsort(entries->data, entries->size / sizeof(char *), sizeof(char *), compare_names);
+    }
+    return status;
+}
+
+static Status add_path(Lister *lister, const char *path, const char *header_path,
+                       const Ancestor *parent, Error *err) {
+    struct stat status;
+    if (stat(path, &status) != 0) {
+        return fail_errno(err, path, "open");
+    }
+    if (!S_ISDIR(status.st_mode)) {
+        add_file(lister, path, header_path, &status);
+        return OK;
+    }
+    for (const Ancestor *above = parent; above; above = above->parent) {
+        if (above->device == status.st_dev && above->inode == status.st_ino) {
+            return fail_data(err, "%s: this link leads back to a folder that holds it", path);
+        }
+    }
+    const Ancestor self = {parent, status.st_dev, status.st_ino};
+    Buffer entries = {0};
+    const char *own_header = NULL;
+    Status result = read_folder(lister, path, &entries, &own_header, err);
+    for (size_t i = 0; result == OK && i < entries.size / sizeof(char *); i++) {
+        result = add_path(lister, ((const char **)entries.data)[i], own_header, &self, err);
+    }
+    buffer_free(&entries);
+    return result;
+}
+
+/* A part named by itself, or by a glob, still takes its names from the folder's _header. */
+static Status add_named_path(Lister *lister, const char *path, Error *err) {
+    const char *const name = basename(path);
+    const char *header_path = NULL;
+    if (strncmp(name, "part-", strlen("part-")) == 0) {
+        header_path = arena_printf(&lister->arena, "%.*s_header", (int)(name - path), path);
+        if (!header_path) {
+            return fail_memory(err);
+        }
+    }
+    const bool has_header = header_path && access(header_path, F_OK) == 0;
+    return add_path(lister, path, has_header ? header_path : NULL, NULL, err);
+}
+
+/* Whether a wildcard, and not the user, spelled a name that starts with _ or a dot. */
+static bool matched_hidden(const char *pattern, const char *path) {
+    while (*path) {
+        if (is_hidden(path) && !is_hidden(pattern)) {
+            return true;
+        }
+        path += strcspn(path, "/");
+        path += strspn(path, "/");
+        pattern += strcspn(pattern, "/");
+        pattern += strspn(pattern, "/");
+    }
+    return false;
+}
+
+static Status add_glob(Lister *lister, const char *pattern, Error *err) {
+    glob_t found = {0};
+    const int outcome = glob(pattern, GLOB_NOSORT | GLOB_BRACE, NULL, &found);
+    Status status = outcome == GLOB_NOSPACE ? fail_memory(err) : OK;
+    if (outcome == 0) {
+        qsort((void *)found.gl_pathv, found.gl_pathc, sizeof(char *), compare_names);
+    }
+    for (size_t i = 0; outcome == 0 && status == OK && i < found.gl_pathc; i++) {
+        if (!matched_hidden(pattern, found.gl_pathv[i])) {
+            status = add_named_path(lister, found.gl_pathv[i], err);
+        }
+    }
+    globfree(&found);
+    return status;
+}
+
+static bool exists(const char *path) {
+    struct stat status;
+    return lstat(path, &status) == 0;
+}
+
+static Status add_argument(Lister *lister, const char *path, Error *err) {
+    lister->table = NULL;
+    if (strcmp(path, "-") == 0) {
+        add_file(lister, path, NULL, &(struct stat){.st_mode = S_IFIFO});
+        return OK;
+    }
+    const char *const colon = exists(path) ? NULL : strstr(path, ":/");
+    if (colon && colon[2] == '/') {
+        return fail_usage(err, "%s: inputs are files that every rank can open, not URLs", path);
+    }
+    if (colon) {
+        lister->table = colon + 1;
+        path = arena_string(&lister->arena, (Text){path, (size_t)(colon - path)});
+        if (!path) {
+            return fail_memory(err);
+        }
+    }
+    if (!exists(path) && strncmp(path, "/dev/fd/", strlen("/dev/fd/")) == 0) {
+        return fail_usage(err, "%s: an MPI launcher does not pass on <(...); pipe it to - instead",
+                          path);
+    }
+    const uint64_t before = lister->count;
+    const bool is_glob = !exists(path) && strpbrk(path, "*?[{");
+    TRY(is_glob ? add_glob(lister, path, err) : add_named_path(lister, path, err));
+    if (lister->count == before) {
+        return fail_data(err, "%s: no files (names that start with _ or . are passed over)", path);
+    }
+    return OK;
+}
+
+static Status pack_files(const char *const *paths, size_t path_count, Buffer *out, Error *err) {
+    Lister lister = {.out = out};
+    Status status = OK;
+    for (size_t i = 0; status == OK && i < path_count; i++) {
+        status = add_argument(&lister, paths[i], err);
+    }
+    buffer_append(out, &lister.count, sizeof lister.count);
+    arena_free(&lister.arena);
+    return status;
+}
+
+static Status unpack_files(Listing *listing, Error *err) {
+    const size_t count = load_u64(listing->packed.data + listing->packed.size - sizeof(uint64_t));
+    listing->files = calloc(count, sizeof *listing->files);
+    if (!listing->files) {
+        return fail_memory(err);
+    }
+    listing->count = count;
+    const char *at = listing->packed.data;
+    for (ListedFile *listed = listing->files; listed < listing->files + count; listed++) {
+        InputFile *const file = &listed->file;
+        unpack_bytes(&at, &listed->stamp, sizeof listed->stamp);
+        unpack_bytes(&at, &file->is_pipe, sizeof file->is_pipe);
+        file->path = unpack_string(&at);
+        file->table = unpack_string(&at);
+        file->header_path = unpack_string(&at);
+        file->size = listed->stamp.size;
+        listing->bytes += file->size;
+        listing->has_pipe |= file->is_pipe;
+    }
+    return OK;
+}
+
+Status listing_make(Runtime *runtime, const char *const *paths, size_t path_count, Listing *listing,
+                    Error *err) {
+    const Status listed = runtime->rank ? OK : pack_files(paths, path_count, &listing->packed, err);
+    TRY(comm_broadcast(runtime, listed, &listing->packed, err));
+    return comm_agree(runtime, unpack_files(listing, err), err);
+}
+
+void listing_free(Listing *listing) {
+    free(listing->files);
+    buffer_free(&listing->packed);
+    *listing = (Listing){0};
+}
