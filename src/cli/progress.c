@@ -44,9 +44,8 @@ void progress_show(const mpimr_progress *progress, void *context) {
         const uint64_t left = (uint64_t)(progress->seconds * (1 - share) / share + 0.5);
         char bar[BAR_WIDTH + 4] = "";
         if (display->draws_bar) {
-            const int filled = (int)(share * BAR_WIDTH);
-            snprintf(bar, sizeof bar, "[%.*s%*s] ", filled, "########################",
-                     BAR_WIDTH - filled, "");
+            snprintf(bar, sizeof bar, "[%*s] ", BAR_WIDTH, "");
+            memset(bar + 1, '#', (size_t)(share * BAR_WIDTH));
         }
         snprintf(line, sizeof line, "%s%d%%, %s/s, %lu:%02lu left", bar, (int)(100 * share),
                  rate.text, (unsigned long)(left / 60), (unsigned long)(left % 60));
