@@ -113,18 +113,47 @@ static Number exact_remainder(Number a, Number b) {
     return number_exact(a.coefficient < 0 ? -(Int128)rest : (Int128)rest, scale);
 }
 
+/* What fmod() gives, which is slow, but never -0. While the quotient is small it is right or one
+ * too large, and a fused multiplication leaves the exact remainder. */
+static inline double real_remainder(double a, double b) {
+    const double size = fabs(a);
+    const double unit = fabs(b);
+    if (!(size / unit < 0x1p52) || isinf(unit)) {
+        return fmod(a, b) + 0.0;
+    }
+    const double rest = fma(-(double)(int64_t)(size / unit), unit, size);
+    return copysign(rest < 0 ? rest + unit : rest, a) + 0.0;
+}
+
 static bool remainder_values(ExprKind kind, Number a, Number b, Number *result) {
     (void)kind;
     if (is_zero(b)) {
         return false;
     }
     *result = a.is_real || b.is_real
-                  ? number_real(fmod(number_to_double(a), number_to_double(b)) + 0.0)
+                  ? number_real(real_remainder(number_to_double(a), number_to_double(b)))
                   : exact_remainder(a, b);
     return !isnan(result->real);
 }
 
+static Status remainder_of_reals(Step *step, const Run *run) {
+    const double *a = NULL;
+    const double *b = NULL;
+    TRY(step_reals(step->arguments[0], run, &a));
+    TRY(step_reals(step->arguments[1], run, &b));
+    TRY(step_prepare(step, run, STORE_REAL));
+    for (uint32_t row = 0; row < run->rows; row++) {
+        step->out.reals[row] = real_remainder(a[row], b[row]);
+    }
+    step_mark_nan(step, run);
+    step_inherit_missing(step, run);
+    return OK;
+}
+
 Status run_remainder(Step *step, const Run *run) {
+    if (has_reals(step)) {
+        return remainder_of_reals(step, run);
+    }
     AlignedInts ints;
     TRY(step_align(step->arguments[0], step->arguments[1], run, &ints));
     if (!ints.a) {

@@ -2,6 +2,7 @@
 #include "base/cell.h"
 #include "expr/step.h"
 
+#include <float.h>
 #include <math.h>
 
 static Status copy_truths(Step *step, const Run *run) {
@@ -31,23 +32,29 @@ Status run_input(Step *step, const Run *run) {
     return OK;
 }
 
-/* A number beyond float32's range stays as it is, so that it still differs from infinity. */
-static bool round_to_float32(ExprKind kind, Number a, Number b, Number *result) {
-    (void)kind, (void)b;
-    const float rounded = number_to_float(a);
-    *result = isinf(rounded) ? a : number_real(rounded);
-    return true;
+/* `wide` is the nearest double to the row's value. Rounding it again gives the nearest float32,
+ * unless it lies halfway between two. A number beyond float32's range stays as it is, so that it
+ * still differs from infinity. */
+static inline double nearest_float32(const Vector *in, uint32_t row, double wide) {
+    const bool may_be_halfway =
+        (load_u64(&wide) & 0x1fffffff) == 0x10000000 || (wide != 0 && fabs(wide) < FLT_MIN);
+    const float rounded = may_be_halfway ? number_to_float(vector_number(in, row)) : (float)wide;
+    return isinf(rounded) ? wide : rounded;
 }
 
 Status run_to_float(Step *step, const Run *run) {
-    if (step->type == TYPE_FLOAT32) {
-        return step_map_values(step, run, round_to_float32);
-    }
+    const Vector *const in = step_argument(step, 0);
     const double *reals = NULL;
     TRY(step_reals(step->arguments[0], run, &reals));
     TRY(step_prepare(step, run, STORE_REAL));
-    step->out.reals = (double *)reals;
-    step->out.missing = step_argument(step, 0)->missing;
+    step->out.missing = in->missing;
+    if (step->type == TYPE_FLOAT64) {
+        step->out.reals = (double *)reals;
+        return OK;
+    }
+    for (uint32_t row = 0; row < run->rows; row++) {
+        step->out.reals[row] = nearest_float32(in, row, reals[row]);
+    }
     return OK;
 }
 

@@ -16,7 +16,6 @@ typedef struct Entry {
 } Entry;
 
 typedef struct Members {
-    Arena *arena;
     Constant *sorted; /* by number */
     uint32_t count;
     uint32_t bits;              /* of a table's size */
@@ -37,7 +36,7 @@ Members *members_create(Arena *arena, Step *const *constants, uint32_t count) {
         sorted[i] = constants[i]->constant;
     }
     qsort(sorted, count, sizeof *sorted, compare_constants);
-    *members = (Members){.arena = arena, .sorted = sorted, .count = count, .bits = 9};
+    *members = (Members){.sorted = sorted, .count = count, .bits = 9};
     while ((UINT64_C(1) << members->bits) < UINT64_C(4) * count) {
         members->bits++;
     }
@@ -84,11 +83,11 @@ static inline Entry *probe(Entry *entries, uint32_t bits, uint64_t key, const Te
     return &entries[at];
 }
 
-static Entry *table_for(Members *members, int32_t table) {
+static Entry *table_for(Members *members, Arena *arena, int32_t table) {
     if (members->tables[table]) {
         return members->tables[table];
     }
-    Entry *const entries = arena_array(members->arena, (size_t)1 << members->bits, sizeof *entries);
+    Entry *const entries = arena_array(arena, (size_t)1 << members->bits, sizeof *entries);
     for (uint32_t i = 0; entries && i < members->count; i++) {
         const Constant *const member = &members->sorted[i];
         uint64_t key = 0;
@@ -110,9 +109,10 @@ static void search_numbers(const Members *members, const Vector *in, int64_t *ou
 }
 
 static Status look_up(Members *members, const Vector *in, int64_t *out, const Run *run) {
-    Entry *const entries = table_for(members, in->storage == STORE_TEXT   ? TABLE_TEXTS
-                                              : in->storage == STORE_REAL ? TABLE_REALS
-                                                                          : in->scale);
+    Entry *const entries = table_for(members, run->arena,
+                                     in->storage == STORE_TEXT   ? TABLE_TEXTS
+                                     : in->storage == STORE_REAL ? TABLE_REALS
+                                                                 : in->scale);
     if (!entries) {
         return fail_memory(run->err);
     }

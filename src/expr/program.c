@@ -72,7 +72,9 @@ static void free_vectors_around(Step *step) {
 
 static Status fold(Program *program, Step *step, Step **folded, Error *err) {
     TRY(broadcast_arguments(step, 1, err));
-    TRY(step->function(step, &(Run){.kernels = program->kernels, .rows = 1, .err = err}));
+    TRY(step->function(
+        step,
+        &(Run){.kernels = program->kernels, .arena = &program->arena, .rows = 1, .err = err}));
     Constant constant = {.is_missing = vector_is_missing(step->value, 0)};
     if (step->type == TYPE_TEXT) {
         constant.text = vector_text(step->value, 0);
@@ -115,7 +117,7 @@ const uint32_t *program_inputs(const Program *program, uint32_t *count) {
 
 Status program_run(Program *program, const Vector *const *slots, uint32_t rows,
                    const Vector **result, Error *err) {
-    const Run run = {program->kernels, slots, rows, err};
+    const Run run = {program->kernels, &program->arena, slots, rows, err};
     for (Step *step = program->first; step; step = step->next) {
         TRY(step->function(step, &run));
     }

@@ -3,20 +3,12 @@
 
 #include <math.h>
 
-static void mark_invalid(Step *step, const Run *run) {
-    uint8_t *restrict const missing = vector_mask(&step->out);
-    const double *const reals = step->out.reals;
-    for (uint32_t row = 0, rows = run->rows; row < rows; row++) {
-        missing[row] = reals[row] != reals[row];
-    }
-}
-
 Status run_sqrt(Step *step, const Run *run) {
     const double *in = NULL;
     TRY(step_reals(step->arguments[0], run, &in));
     TRY(step_prepare(step, run, STORE_REAL));
     if (run->kernels->square_roots(step->out.reals, in, run->rows)) {
-        mark_invalid(step, run);
+        step_mark_nan(step, run);
     }
     step_inherit_missing(step, run);
     return OK;
@@ -56,7 +48,7 @@ Status run_real_function(Step *step, const Run *run) {
     default:
         FILL(tan(x));
     }
-    mark_invalid(step, run);
+    step_mark_nan(step, run);
     step_inherit_missing(step, run);
     return OK;
 }

@@ -63,6 +63,14 @@ Status step_prepare_masked(Step *step, const Run *run, Storage storage) {
     return OK;
 }
 
+void step_mark_nan(Step *step, const Run *run) {
+    uint8_t *restrict const missing = vector_mask(&step->out);
+    const double *const reals = step->out.reals;
+    for (uint32_t row = 0, rows = run->rows; row < rows; row++) {
+        missing[row] = reals[row] != reals[row];
+    }
+}
+
 void step_settle_mask(Step *step, const Run *run) {
     if (step->out.missing && !memchr(step->out.missing, 1, run->rows)) {
         step->out.missing = NULL;

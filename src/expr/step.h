@@ -13,6 +13,7 @@ typedef struct Step Step;
 
 typedef struct Run {
     const ElementwiseKernels *kernels;
+    Arena *arena; /* the program's, for tables that are made when first needed */
     const Vector *const *slots;
     uint32_t rows;
     Error *err;
@@ -34,6 +35,7 @@ struct Step {
     Constant constant;
     uint32_t slot;           /* of an input */
     struct Members *members; /* of a long in (...) */
+    uint16_t *kept_parts;    /* of a date function, by day; 0 where not yet known */
     const Expr *expr;        /* of a conversion, for messages */
 
     const Vector *value; /* of the current batch: `out`, an argument's or an input */
@@ -62,6 +64,8 @@ Status step_prepare(Step *step, const Run *run, Storage storage);
 Status step_prepare_masked(Step *step, const Run *run, Storage storage);
 /* After a kernel filled `out`: makes missing the rows where it or an argument is marked so. */
 void step_inherit_missing(Step *step, const Run *run);
+/* Marks the rows of `out` that hold NaN, and no others. */
+void step_mark_nan(Step *step, const Run *run);
 /* Drops a mask that marks no row. */
 void step_settle_mask(Step *step, const Run *run);
 /* A vector's mask, or one of zeros. */

@@ -151,8 +151,10 @@ Status run_substr(Step *step, const Run *run) {
 
 /* Takes the first part off `rest`. False if that was the last one. */
 static inline bool take_part(Text *rest, Text separator, Text *part) {
-    const char *const end =
-        separator.size ? memmem(rest->data, rest->size, separator.data, separator.size) : NULL;
+    const char *const end = separator.size == 1 ? memchr(rest->data, *separator.data, rest->size)
+                            : separator.size
+                                ? memmem(rest->data, rest->size, separator.data, separator.size)
+                                : NULL;
     *part = (Text){rest->data, end ? (size_t)(end - rest->data) : rest->size};
     if (end) {
         *rest = (Text){end + separator.size, rest->size - part->size - separator.size};

@@ -79,6 +79,8 @@ static void division_rounds_once(void) {
     check("big % -1", "0|0|0|0|");
     check("x / (x - x)", "?|?|?|?|");
     check("f % 2", "0.10000000149011612|-0.5|?|?|");
+    check("(x * 10) % 0.1",
+          "0.09999999999999995|0.04999999999999852|-0.09999999999999978|2.7755575615628914e-16|");
     check_constant("0.3 / 0.1", "3");
     check_constant("5 % 0", "?");
     check_constant("99999999999999999999999999999999999999 % 0.000000000000000000007",
@@ -114,6 +116,7 @@ static void comparisons_go_by_value(void) {
     check("n >= m", "true|?|false|?|");
     check("f = 0.1", "true|false|false|?|");
     check("f = 1e-1", "true|false|false|?|");
+    check("f < 0.10000000521540641784667968750000001", "true|true|false|?|");
     check("f > 1e300", "false|false|true|?|");
     check("x = m / 20", "true|?|false|false|");
     check("big > 9007199254740992e0", "true|false|true|false|");
@@ -194,6 +197,7 @@ static void like_is_never_exponential(void) {
 
 static void dates_have_parts_and_differences(void) {
     check("year(d) * 10000 + month(d) * 100 + day(d)", "20240131|19691231|20240301|?|");
+    check("year(coalesce(d, '1899-12-31 23:59'))", "2024|1969|2024|1899|");
     check("hour(d)", "0|23|0|?|");
     check("d > '2024-1-31'", "false|false|true|?|");
     check("floor(d - '2024-01-01')", "30|-19724|60|?|");

@@ -1,0 +1,105 @@
+#!/usr/bin/env python3
+"""Runs random jobs on random tables, at random rank counts, and compares them with SQLite.
+
+Each case depends on its seed alone. `--seed N --count 1 --keep DIR` leaves case N's files in DIR/N.
+"""
+
+import argparse
+import contextlib
+import csv
+import io
+import math
+import random
+import shlex
+import sys
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from itertools import repeat, zip_longest
+from pathlib import Path
+
+from jobs import Job
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+from support.launch import ROOT, launch, on_ranks
+
+KERNELS = ["portable", "avx2", "avx512"]
+
+
+def lacks_kernel(program, kernel):
+    command = [str(program), "gen", "numbers", "--rows", "1"]
+    return "lacks" in launch(command, ROOT, env={"MPIMR_KERNEL": kernel}).stderr
+
+
+def cells_agree(wanted, got, kind):
+    if kind == "near" and wanted and got:
+        return math.isclose(float(wanted), float(got), rel_tol=1e-14)
+    # SQLite does not keep the sign of a zero.
+    return wanted == got or (kind == "float" and {wanted, got} == {"0", "-0"})
+
+
+def compare(job, output):
+    header, *rows = list(csv.reader(io.StringIO(output, newline=""))) or [None]
+    assert header == job.header, f"the header is {header}, not {job.header}"
+    for number, (wanted, got) in enumerate(zip_longest(job.expected_rows(), rows), 1):
+        is_whole = wanted is not None and got is not None and len(wanted) == len(got)
+        assert is_whole and all(map(cells_agree, wanted, got, job.output_kinds)), (
+            f"row {number} of {header}\nwanted  {wanted}\nprinted {got}"
+        )
+
+
+def run_in(folder, seed, options):
+    rng = random.Random(seed)
+    job = Job(rng, folder)
+    arguments = [*job.arguments, "-f", "csv"]
+    arguments += rng.choice([[], [], ["--memory", "1M"], ["--memory", "64K"]])
+    to_file = rng.random() < 0.3
+    arguments += ["-o", "result.csv", "--overwrite"] * to_file
+    kernel = rng.choice(KERNELS)
+    kernel = kernel if kernel in options.kernels else options.kernels[-1]
+    command = on_ranks(options.program, rng.choice(options.ranks)) + arguments
+    try:
+        status, output, errors = launch(command, folder, env={"MPIMR_KERNEL": kernel})
+        assert status == 0, f"exit status {status}\n{errors}"
+        compare(job, (folder / "result.csv").read_text(encoding="utf-8") if to_file else output)
+    except AssertionError as why:
+        return f"seed {seed}\nMPIMR_KERNEL={kernel} {shlex.join(command)}\n{str(why)[:2000]}"
+    return None
+
+
+def run_case(seed, options):
+    """Returns what went wrong, if anything did."""
+    with contextlib.ExitStack() as stack:
+        parent = options.keep or stack.enter_context(tempfile.TemporaryDirectory(prefix="mpimr-"))
+        folder = Path(parent) / str(seed)
+        folder.mkdir(parents=True, exist_ok=True)
+        return run_in(folder, seed, options)
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--program", type=lambda p: Path(p).resolve(), default=ROOT / "mpimr")
+    parser.add_argument("--seed", type=int, default=1, help="of the first case")
+    parser.add_argument("--count", type=int, default=200, help="of cases")
+    parser.add_argument(
+        "--ranks",
+        type=lambda text: [int(count) for count in text.split(",")],
+        default=[1, 1, 1, 2, 2, 3, 3, 4, 7],
+        help="rank counts to draw from",
+    )
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="leave the cases' files here")
+    options = parser.parse_args()
+    options.kernels = [kernel for kernel in KERNELS if not lacks_kernel(options.program, kernel)]
+    seeds = range(options.seed, options.seed + options.count)
+    failed = 0
+    with ProcessPoolExecutor(2) as pool:
+        for failure in filter(None, pool.map(run_case, seeds, repeat(options))):
+            print("FAIL", failure.rstrip().replace("\n", "\n    "), flush=True)
+            failed += 1
+    print(f"{len(seeds) - failed} passed, {failed} failed")
+    return 1 if failed or not seeds else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
