@@ -24,6 +24,10 @@ static inline bool is_digit(char c) {
     return (uint8_t)(c - '0') < 10;
 }
 
+static inline bool is_letter(char c) {
+    return (uint8_t)((c | 0x20) - 'a') < 26;
+}
+
 static inline char ascii_lower(char c) {
     return (char)((uint8_t)(c - 'A') < 26 ? c | 0x20 : c);
 }

@@ -22,7 +22,7 @@ static inline bool take_short_field(Cursor *cursor, int32_t *value) {
     return count == 1 || count == 2;
 }
 
-static bool take_year(Cursor *cursor, bool may_be_short, int32_t *year) {
+static inline bool take_year(Cursor *cursor, bool may_be_short, int32_t *year) {
     const int32_t count = take_field(cursor, year);
     if (count == 2) {
         *year += *year < 69 ? 2000 : 1900;
@@ -31,29 +31,32 @@ static bool take_year(Cursor *cursor, bool may_be_short, int32_t *year) {
 }
 
 /* Takes one of `names`, whole or as its first three letters. Its position from 1, or 0. */
-static int32_t take_name(Cursor *cursor, const char (*names)[10], int32_t count) {
+static inline int32_t take_name(Cursor *cursor, const char (*names)[10], int32_t count) {
     if (cursor_left(cursor) < 3) {
         return 0;
     }
-    const char start[3] = {ascii_lower(cursor->at[0]), ascii_lower(cursor->at[1]),
-                           ascii_lower(cursor->at[2])};
+    const uint8_t *const at = (const uint8_t *)cursor->at;
+    const uint64_t start = at[0] | at[1] << 8 | at[2] << 16 | 0x202020;
+    int32_t found = 0;
+    /* No early exit, which the processor would mispredict. */
+#pragma GCC unroll 12
     for (int32_t i = 0; i < count; i++) {
-        if (memcmp(names[i], start, sizeof start) == 0) {
-            cursor->at += sizeof start;
-            cursor_take_word(cursor, names[i] + sizeof start);
-            return i + 1;
-        }
+        found += ((load_u64(names[i]) & 0xffffff) == start) * (i + 1);
     }
-    return 0;
+    cursor->at += found ? 3 : 0;
+    if (found && is_letter(cursor_peek(cursor))) {
+        cursor_take_word(cursor, names[found - 1] + 3);
+    }
+    return found;
 }
 
-static bool take_month_name(Cursor *cursor, int32_t *month) {
+static inline bool take_month_name(Cursor *cursor, int32_t *month) {
     static const char NAMES[12][10] = {"january",   "february", "march",    "april",
                                        "may",       "june",     "july",     "august",
                                        "september", "october",  "november", "december"};
     const char *const start = cursor->at;
     *month = take_name(cursor, NAMES, 12);
-    if (*month == 9 && cursor->at == start + 3) {
+    if (is_letter(cursor_peek(cursor)) && *month == 9 && cursor->at == start + 3) {
         cursor_take_word(cursor, "t");
     }
     return *month != 0;
@@ -68,13 +71,17 @@ static void skip_weekday(Cursor *cursor) {
     }
 }
 
-static bool take_ordinal(Cursor *cursor) {
-    return cursor_take_word(cursor, "st") || cursor_take_word(cursor, "nd") ||
-           cursor_take_word(cursor, "rd") || cursor_take_word(cursor, "th");
+static inline void skip_ordinal(Cursor *cursor) {
+    static const char ENDINGS[4][3] = {"st", "nd", "rd", "th"};
+    for (size_t i = 0; i < COUNT_OF(ENDINGS) && is_letter(cursor_peek(cursor)); i++) {
+        if (cursor_take_word(cursor, ENDINGS[i])) {
+            return;
+        }
+    }
 }
 
 /* What stands between the parts of a date that has a month's name. */
-static bool take_gap(Cursor *cursor) {
+static inline bool take_gap(Cursor *cursor) {
     if (cursor_take(cursor, '-') || cursor_take(cursor, '/')) {
         return true;
     }
@@ -83,18 +90,18 @@ static bool take_gap(Cursor *cursor) {
 }
 
 /* Jan 31, 2024 */
-static bool take_name_first(Cursor *cursor, Civil *civil) {
+static inline bool take_name_first(Cursor *cursor, Civil *civil) {
     if (!take_month_name(cursor, &civil->month) || !take_gap(cursor) ||
         !take_short_field(cursor, &civil->day)) {
         return false;
     }
-    take_ordinal(cursor);
+    skip_ordinal(cursor);
     return take_gap(cursor) && take_year(cursor, true, &civil->year);
 }
 
 /* The rest of 17-DEC-80, 31st January 2024 or 31JAN2024. */
-static bool take_name_second(Cursor *cursor, Civil *civil) {
-    take_ordinal(cursor);
+static inline bool take_name_second(Cursor *cursor, Civil *civil) {
+    skip_ordinal(cursor);
     const bool has_gaps = take_gap(cursor);
     return take_month_name(cursor, &civil->month) && take_gap(cursor) == has_gaps &&
            take_year(cursor, true, &civil->year);
@@ -102,8 +109,8 @@ static bool take_name_second(Cursor *cursor, Civil *civil) {
 
 /* The rest of 31/01/2024 or 1/31/24. A short year would make dates of versions such as 1.2.10, and
  * in 24-01-31 it could as well be the first part. */
-static bool take_year_last(Cursor *cursor, char mark, int32_t first, bool is_padded,
-                           DateOrder order, Civil *civil) {
+static inline bool take_year_last(Cursor *cursor, char mark, int32_t first, bool is_padded,
+                                  DateOrder order, Civil *civil) {
     int32_t second = 0;
     const int32_t count = take_field(cursor, &second);
     const bool may_be_short = mark == '/' || (mark == '.' && is_padded && count == 2);
@@ -180,7 +187,7 @@ static inline bool take_time(Cursor *cursor, Civil *civil) {
 }
 
 /* Z, UTC, GMT, or an offset such as +02, -0330 or +05:30, which is taken out of the time. */
-static bool take_zone(Cursor *cursor, Civil *civil) {
+static inline bool take_zone(Cursor *cursor, Civil *civil) {
     cursor_take_spaces(cursor);
     if (cursor_take_word(cursor, "z")) {
         return true;
@@ -211,18 +218,31 @@ static inline bool take_time_mark(Cursor *cursor) {
     return cursor_take_spaces(cursor);
 }
 
-static inline bool read_built_in(Text cell, DateOrder order, Civil *civil) {
-    Cursor cursor = cursor_of(cell);
-    if (!take_day(&cursor, order, civil)) {
+static inline bool to_seconds(const Civil *civil, Number *seconds) {
+    if (!date_exists(civil->year, civil->month, civil->day)) {
         return false;
     }
-    if (cursor.at < cursor.end && !(take_time_mark(&cursor) && take_time(&cursor, civil))) {
-        return false;
-    }
-    return cursor.at == cursor.end || (take_zone(&cursor, civil) && cursor.at == cursor.end);
+    *seconds = date_at(date_days(civil->year, civil->month, civil->day), civil->hour, civil->minute,
+                       civil->second, civil->nanosecond);
+    return true;
 }
 
-static bool read_by_format(Text cell, const char *format, Civil *civil) {
+static inline bool read_built_in(Text cell, DateOrder order, Number *seconds) {
+    Cursor cursor = cursor_of(cell);
+    Civil civil = {0};
+    if (!take_day(&cursor, order, &civil)) {
+        return false;
+    }
+    if (cursor.at < cursor.end && !(take_time_mark(&cursor) && take_time(&cursor, &civil))) {
+        return false;
+    }
+    if (cursor.at < cursor.end && !take_zone(&cursor, &civil)) {
+        return false;
+    }
+    return cursor.at == cursor.end && to_seconds(&civil, seconds);
+}
+
+static bool read_by_format(Text cell, const char *format, Number *seconds) {
     char text[128];
     if (cell.size >= sizeof text) {
         return false;
@@ -241,24 +261,18 @@ static bool read_by_format(Text cell, const char *format, Civil *civil) {
     if (end != text + cell.size || time.tm_year > INT32_MAX - 1900) {
         return false;
     }
-    *civil = (Civil){.year = time.tm_year + 1900,
-                     .month = time.tm_mon + 1,
-                     .day = time.tm_mday,
-                     .hour = time.tm_hour,
-                     .minute = time.tm_min,
-                     .second = time.tm_sec - (int32_t)time.tm_gmtoff};
-    return true;
+    const Civil civil = {.year = time.tm_year + 1900,
+                         .month = time.tm_mon + 1,
+                         .day = time.tm_mday,
+                         .hour = time.tm_hour,
+                         .minute = time.tm_min,
+                         .second = time.tm_sec - (int32_t)time.tm_gmtoff};
+    return to_seconds(&civil, seconds);
 }
 
 bool cell_to_date(Text cell, const CellStyle *style, Number *seconds) {
-    Civil civil = {0};
-    const bool is_read =
-        style->date_format[0]
-            ? !cell_is_missing(cell) && read_by_format(cell, style->date_format, &civil)
-            : cell.size > 0 && read_built_in(cell, style->date_order, &civil);
-    if (!is_read || !date_exists(civil.year, civil.month, civil.day)) {
-        return false;
+    if (style->date_format[0]) {
+        return !cell_is_missing(cell) && read_by_format(cell, style->date_format, seconds);
     }
-    *seconds = date_from_civil(civil);
-    return true;
+    return cell.size > 0 && read_built_in(cell, style->date_order, seconds);
 }

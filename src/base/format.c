@@ -214,11 +214,13 @@ char *format_civil(char *out, const Civil *time) {
         const uint64_t head = (digits & 0xffffffff) | (digits >> 32 & 0xffff) << 40;
         const uint64_t text = head | (uint64_t)'-' << 32 | (uint64_t)'-' << 56;
         const uint16_t day = (uint16_t)(digits >> 48);
-        out = mempcpy(mempcpy(out, &text, sizeof text), &day, sizeof day);
+        memcpy(out, &text, sizeof text);
+        memcpy(out + sizeof text, &day, sizeof day);
+        out += sizeof text + sizeof day;
     } else {
         out = put_two(put_two(put_unsigned(out, year), '-', time->month), '-', time->day);
     }
-    if (!(time->hour | time->minute | time->second | time->nanosecond)) {
+    if (!time->hour && !time->minute && !time->second && !time->nanosecond) {
         return out;
     }
     out = put_two(put_two(put_two(out, 'T', time->hour), ':', time->minute), ':', time->second);

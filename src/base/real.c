@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* With no decimal mark in it, strtod reads this alike in every locale. */
-static const char *with_exponent(char *digits, char *end, int64_t exponent) {
+static const char *with_exponent(const char *digits, char *end, int64_t exponent) {
     char text[FORMAT_ROOM];
     const size_t size = (size_t)(format_int(text, exponent) - text);
     *end = 'e';

@@ -88,12 +88,13 @@ static inline bool is_plain(const CellReader *reader, uint32_t row) {
         return tag == 0 && cell.size == 10 && cell.data[4] == '-' && cell.data[7] == '-';
     }
     const bool allows_point = !reader->style->decimal_comma;
-    if (tag == TAG_UNREAD || tag == TAG_REAL) {
+    if (tag == TAG_UNREAD) {
         return is_plain_number(cell, allows_point) || cell_has_leading_zero(cell);
     }
-    const bool has_end_digits =
-        is_digit(cell.data[*cell.data == '-']) & is_digit(cell.data[cell.size - 1]);
-    return (has_end_digits & (allows_point | (tag == 0))) || cell_has_leading_zero(cell);
+    const size_t exponent_size = tag == TAG_REAL ? strlen("e+00") : 0;
+    return (is_digit(cell.data[*cell.data == '-']) &&
+            is_digit(cell.data[cell.size - exponent_size - 1]) && (allows_point || tag == 0)) ||
+           cell_has_leading_zero(cell);
 }
 
 static Status respell_rows(const CellReader *reader, Type type, const uint32_t *rows,

@@ -5,7 +5,8 @@
 #include "kernel/cell_values.h"
 #include "kernel/lanes.h"
 
-#define EACH_WORD(i, size) _Pragma("GCC unroll 4") for (int32_t i = 0; i < (size); i++)
+/* Counts `i`, unrolled so that the words stay in registers. */
+#define EACH_WORD(size) _Pragma("GCC unroll 4") for (int32_t i = 0; i < (size); i++)
 
 typedef struct Spelling {
     int32_t words; /* 1..3, a constant */
@@ -22,7 +23,7 @@ typedef struct Reading {
 /* The eight bytes that start `bits` into the words; those outside them are zero. */
 LANES_INLINE Lanes window(const Lanes *words, int32_t count, Lanes bits) {
     Lanes bytes = lanes_of(0);
-    EACH_WORD(i, count) {
+    EACH_WORD(count) {
         const uint64_t start = 64 * (uint64_t)i;
         bytes |= lanes_right(words[i], bits - start) | lanes_left(words[i], start - bits);
     }
@@ -31,7 +32,7 @@ LANES_INLINE Lanes window(const Lanes *words, int32_t count, Lanes bits) {
 
 LANES_INLINE void move_to_end(Lanes *words, int32_t count, Lanes size) {
     const Lanes gap = 64 * (uint64_t)count - (size << 3);
-    EACH_WORD(i, count) {
+    EACH_WORD(count) {
         const int32_t last = count - 1 - i;
         words[last] = lanes_left(words[last], gap) | window(words, last, 64 * (uint64_t)last - gap);
     }
@@ -39,7 +40,7 @@ LANES_INLINE void move_to_end(Lanes *words, int32_t count, Lanes size) {
 
 /* In the lanes of `condition`, drops the byte that has `after` bytes after it. */
 LANES_INLINE void squeeze(Lanes *words, int32_t count, Lanes after, Lanes condition) {
-    EACH_WORD(i, count) {
+    EACH_WORD(count) {
         const int32_t at = count - 1 - i;
         const Lanes kept_bits = (after << 3) - 64 * (uint64_t)i;
         const Lanes is_passed = i ? lanes_less(kept_bits, lanes_of(0)) : lanes_of(0);
@@ -54,7 +55,7 @@ LANES_INLINE void squeeze(Lanes *words, int32_t count, Lanes after, Lanes condit
 LANES_INLINE Lanes find_mark(const Lanes *words, int32_t count, char mark, Lanes *has_mark) {
     Lanes seen = lanes_of(0);
     Lanes after = lanes_of(0);
-    EACH_WORD(i, count) {
+    EACH_WORD(count) {
         const Lanes here = lanes_find_byte(words[i], (uint8_t)(mark ^ '0'));
         after += (-(here << 8) | seen) & EACH_BYTE(1);
         seen |= ~lanes_is(here, 0);
@@ -73,6 +74,9 @@ LANES_INLINE Lanes squeeze_groups(Lanes *words, Spelling spelling, Lanes decimal
         const Lanes at = 64 * (uint64_t)spelling.words - 8 - (after << 3);
         goes_on &=
             lanes_is(window(words, spelling.words, at) & 0xff, (uint8_t)(spelling.group ^ '0'));
+        if (!lanes_any(goes_on)) {
+            break;
+        }
         squeeze(words, spelling.words, after, goes_on);
         groups -= goes_on;
     }
@@ -83,7 +87,7 @@ LANES_INLINE Lanes squeeze_groups(Lanes *words, Spelling spelling, Lanes decimal
 
 LANES_INLINE void load_digits(const char *const *texts, int32_t count, Lanes *words) {
     lanes_load_texts(texts, count, words);
-    EACH_WORD(i, count) {
+    EACH_WORD(count) {
         words[i] ^= EACH_BYTE('0');
     }
 }
@@ -129,7 +133,7 @@ LANES_INLINE void load_numeral(const char *const *texts, Lanes size, Spelling sp
 LANES_INLINE Reading read_numeral(const Numeral *numeral, Spelling spelling) {
     const int32_t count = spelling.words;
     Lanes words[LANE_WORDS];
-    EACH_WORD(i, count) {
+    EACH_WORD(count) {
         words[i] = numeral->words[i];
     }
     squeeze(words, count, numeral->decimals, numeral->has_mark);
@@ -143,7 +147,7 @@ LANES_INLINE Reading read_numeral(const Numeral *numeral, Spelling spelling) {
     }
 
     Lanes strays = lanes_of(0);
-    EACH_WORD(i, count) {
+    EACH_WORD(count) {
         const uint64_t limits = count == 3 && i == 0 ? 0x0909090000000000 : EACH_BYTE(9);
         const Lanes before = i == 2   ? reading.value * 100000000
                              : i == 1 ? lanes_times(reading.value, 100000000)
