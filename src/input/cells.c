@@ -80,12 +80,20 @@ static bool is_plain_number(Text cell, bool allows_point) {
     return cursor.at == cursor.end;
 }
 
+enum { ISO_DAY_SIZE = 10, ISO_TIME_SIZE = 19 };
+
+/* Whether the first kernel read it as a whole second that begins YYYY-MM-. */
+static inline bool is_iso_date(const CellReader *reader, uint32_t row) {
+    const char *const text = reader->run.texts[row];
+    return reader->is_date && reader->run.tags[row] == 0 && text[4] == '-' && text[7] == '-';
+}
+
 /* Whether a cell that is not empty stays as typed, by what the first kernel made of it. */
 static inline bool is_plain(const CellReader *reader, uint32_t row) {
     const Text cell = cell_run_text(&reader->run, row);
     const uint8_t tag = reader->run.tags[row];
     if (reader->is_date) {
-        return tag == 0 && cell.size == 10 && cell.data[4] == '-' && cell.data[7] == '-';
+        return cell.size == ISO_DAY_SIZE && is_iso_date(reader, row);
     }
     const bool allows_point = !reader->style->decimal_comma;
     if (tag == TAG_UNREAD) {
@@ -97,8 +105,16 @@ static inline bool is_plain(const CellReader *reader, uint32_t row) {
            cell_has_leading_zero(cell);
 }
 
-static Status respell_rows(const CellReader *reader, Type type, const uint32_t *rows,
-                           uint32_t count, Vector *out, Error *err) {
+/* As in 2024-01-31 10:00:00, which is far quicker to copy than to print. */
+static inline bool lacks_only_t(const CellReader *reader, uint32_t row) {
+    const Text cell = cell_run_text(&reader->run, row);
+    return cell.size == ISO_TIME_SIZE && is_iso_date(reader, row) && cell.data[13] == ':' &&
+           cell.data[16] == ':' && reader->run.values[row] % SECONDS_PER_DAY;
+}
+
+/* Prints the values of the listed rows at `at`. */
+static void print_rows(const CellReader *reader, const uint32_t *rows, uint32_t count, char *at,
+                       Vector *out) {
     uint32_t unread[BATCH_ROWS];
     uint32_t unread_count = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -106,22 +122,38 @@ static Status respell_rows(const CellReader *reader, Type type, const uint32_t *
         unread_count += reader->run.tags[rows[i]] == TAG_UNREAD;
     }
     cell_run_finish(reader, unread, unread_count);
-    char *at = arena_bytes(&out->heap, (size_t)count * FORMAT_ROOM);
-    if (!at) {
-        return fail_memory(err);
-    }
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t row = rows[i];
         if (reader->run.tags[row] != TAG_MISSING) {
-            out->texts[row] = at;
             Number value;
             cell_run_number(reader, row, &value);
-            at = format_value(at, value, type);
+            out->texts[row] = at;
+            at = format_value(at, value, reader->is_date ? TYPE_DATE : TYPE_NUMBER);
             out->sizes[row] = (uint32_t)(at - out->texts[row]);
         } else if (cell_is_missing(cell_run_text(&reader->run, row))) {
             vector_set_missing(out, row);
         }
     }
+}
+
+static Status respell_rows(const CellReader *reader, uint32_t *rows, uint32_t count, Vector *out,
+                           Error *err) {
+    char *at = arena_bytes(&out->heap, (size_t)count * FORMAT_ROOM);
+    if (!at) {
+        return fail_memory(err);
+    }
+    uint32_t left = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t row = rows[i];
+        if (lacks_only_t(reader, row)) {
+            out->texts[row] = memcpy(at, reader->run.texts[row], ISO_TIME_SIZE);
+            at[ISO_DAY_SIZE] = 'T';
+            at += ISO_TIME_SIZE;
+        } else {
+            rows[left++] = row;
+        }
+    }
+    print_rows(reader, rows, left, at, out);
     return OK;
 }
 
@@ -142,7 +174,5 @@ Status cells_respell(Isa isa, const Vector *cells, Type type, const CellStyle *s
             rows[count++] = row;
         }
     }
-    return count ? respell_rows(&reader, type == TYPE_DATE ? TYPE_DATE : TYPE_NUMBER, rows, count,
-                                out, err)
-                 : OK;
+    return count ? respell_rows(&reader, rows, count, out, err) : OK;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/cell.h"
+#include "base/format.h"
 #include "input/cells.h"
 
 static inline bool same_number(Number a, Number b) {
@@ -21,10 +22,9 @@ static inline bool is_respelled(Text cell, Text plain, Type type, const CellStyl
         (type != TYPE_DATE && cell_has_leading_zero(cell))) {
         return cell_is_missing(cell) ? plain.size == 0 : text_equal(cell, plain);
     }
-    /* Years outside these have no spelling that is read. */
-    if (type == TYPE_DATE &&
-        (number_to_double(value) < -62167219200.0 || number_to_double(value) >= 253402300799.0)) {
-        return true;
+    if (type == TYPE_DATE) {
+        char text[FORMAT_ROOM];
+        return text_equal(plain, (Text){text, (size_t)(format_date(text, value) - text)});
     }
     Number again;
     return read_one(plain, type, &(CellStyle){0}, &again) &&

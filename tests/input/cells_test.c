@@ -133,6 +133,7 @@ static void dates_match_the_scalar_parser(void) {
                                            "9/9/t999",
                                            "9.t9.t999 b9:f9:f9",
                                            "t9-DEC-99",
+                                           "t999-09-t9 00:00:0b",
                                            "?NA"};
     static const CellStyle STYLES[] = {{.date_order = DATE_ORDER_UNKNOWN},
                                        {.date_order = DATE_DAY_FIRST},
