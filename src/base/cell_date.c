@@ -222,8 +222,7 @@ static inline bool to_seconds(const Civil *civil, Number *seconds) {
     if (!date_exists(civil->year, civil->month, civil->day)) {
         return false;
     }
-    *seconds = date_at(date_days(civil->year, civil->month, civil->day), civil->hour, civil->minute,
-                       civil->second, civil->nanosecond);
+    *seconds = date_from_civil(*civil);
     return true;
 }
 

@@ -18,17 +18,13 @@ bool date_exists(int32_t year, int32_t month, int32_t day);
 void date_split(Int128 coefficient, int32_t scale, Civil *civil);
 void date_split_real(double seconds, Civil *civil);
 
-static inline Number date_at(int64_t days, int32_t hour, int32_t minute, int32_t second,
-                             int32_t nanos) {
-    const int64_t seconds = days * SECONDS_PER_DAY + hour * 3600 + minute * 60 + second;
+static inline Number date_from_civil(Civil civil) {
+    const int64_t seconds = date_days(civil.year, civil.month, civil.day) * SECONDS_PER_DAY +
+                            civil.hour * 3600 + civil.minute * 60 + civil.second;
+    const int32_t nanos = civil.nanosecond;
     const int32_t scale = !nanos ? 0 : nanos % 1000 ? 9 : nanos % 1000000 ? 6 : 3;
     const int32_t fraction = scale == 9 ? nanos : scale == 6 ? nanos / 1000 : nanos / 1000000;
     return number_exact((Int128)seconds * POWERS_OF_TEN[scale] + fraction, scale);
-}
-
-static inline Number date_from_civil(Civil civil) {
-    return date_at(date_days(civil.year, civil.month, civil.day), civil.hour, civil.minute,
-                   civil.second, civil.nanosecond);
 }
 
 static inline Civil date_to_civil(Number seconds) {
