@@ -1,0 +1,2 @@
+# The codecs behind the HDF5 filters that work without a plug-in.
+PACKAGES += blosc liblz4 liblzf libzstd

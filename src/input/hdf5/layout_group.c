@@ -1,0 +1,84 @@
+/* A group of datasets, a column or a few in each. */
+#include "input/hdf5/attributes.h"
+#include "input/hdf5/layouts.h"
+
+static Status find_matrix_role(const Node *dataset, Role *role, Error *err) {
+    hobj_ref_t scales[H5S_MAX_RANK];
+    TRY(attribute_scales(dataset, scales, err));
+    Node *scale = NULL;
+    Role scale_role = ROLE_NONE;
+    if (scales[1]) {
+        TRY(node_dereference(dataset->file, scales[1], &scale, err));
+    }
+    if (scale && scale->rank == 1) {
+        TRY(layout_role(scale, &scale_role, err));
+    }
+    node_close(scale);
+    *role = scale_role == ROLE_NONE ? ROLE_COLUMN : ROLE_GRID;
+    return OK;
+}
+
+Status layout_role(const Node *dataset, Role *role, Error *err) {
+    static const char BARE_DIMENSION[] = "This is a netCDF dimension but not a netCDF variable";
+    if (dataset->rank == 0) {
+        *role = ROLE_NONE;
+    } else if (dataset->rank > 2 || H5Tget_class(dataset->type) == H5T_COMPOUND ||
+               (dataset->rank == 2 && dataset->dims[1] > MAX_COLUMNS / 2)) {
+        *role = ROLE_TABLE;
+    } else if (dataset->rank == 2) {
+        return find_matrix_role(dataset, role, err);
+    } else {
+        const char *class = NULL;
+        const char *name = NULL;
+        TRY(attribute_text(dataset, "CLASS", &class, err));
+        TRY(attribute_text(dataset, "NAME", &name, err));
+        *role = strcmp(class, "DIMENSION_SCALE") != 0                        ? ROLE_COLUMN
+                : strncmp(name, BARE_DIMENSION, strlen(BARE_DIMENSION)) == 0 ? ROLE_NONE
+                                                                             : ROLE_SCALE;
+    }
+    return OK;
+}
+
+static Status find_axis(const Node *dataset, Role role, Identity *axis, Error *err) {
+    hobj_ref_t scales[H5S_MAX_RANK];
+    TRY(attribute_scales(dataset, scales, err));
+    /* An object reference is the object's address. */
+    const uint64_t address = role == ROLE_SCALE ? dataset->identity.address : scales[0];
+    *axis = (Identity){address ? dataset->identity.file : 0, address};
+    return OK;
+}
+
+static Status add_child(TableSpec *table, const Node *group, const char *name, Error *err) {
+    Node *child = NULL;
+    TRY(node_child(group, name, &child, err));
+    if (!child) {
+        return spec_add_unreadable(table, name, "is a link that leads nowhere", err);
+    }
+    Role role = ROLE_NONE;
+    if (child->is_dataset) {
+        TRY(layout_role(child, &role, err));
+    }
+    if (role == ROLE_NONE || role == ROLE_TABLE) {
+        node_close(child);
+        return OK;
+    }
+    const uint32_t start = table->count;
+    Identity axis;
+    TRY(find_axis(child, role, &axis, err));
+    TRY(child->rank == 1 ? spec_add_elements(table, child, name, err)
+                         : spec_add_matrix(table, child, name, err));
+    for (uint32_t c = start; c < table->count; c++) {
+        table->columns[c]->axis = axis;
+    }
+    return OK;
+}
+
+Status layout_group(TableSpec *table, Node *node, Error *err) {
+    table->layout = "group of datasets";
+    Names links;
+    TRY(node_links(node, &links, err));
+    for (size_t i = 0; i < links.count; i++) {
+        TRY(add_child(table, node, links.items[i], err));
+    }
+    return OK;
+}

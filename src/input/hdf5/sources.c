@@ -1,0 +1,174 @@
+#include "input/hdf5/sources.h"
+
+#include "input/hdf5/filters.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MAX_NESTING = 8 };
+
+typedef struct Path {
+    char text[PATH_MAX];
+} Path;
+
+static Status check_dataset(const Node *dataset, uint32_t depth, Error *err);
+
+static bool try_path(Path *path, Text folder, const char *name) {
+    const int size = snprintf(path->text, sizeof path->text, "%.*s%s%s", (int)folder.size,
+                              folder.data, folder.size ? "/" : "", name);
+    return size < (int)sizeof path->text && access(path->text, F_OK) == 0;
+}
+
+static Text folder_of(const char *path) {
+    const char *const slash = strrchr(path, '/');
+    return slash ? (Text){path, (size_t)(slash - path) + 1} : text_of(".");
+}
+
+/* Looks where the library does, in its order. `prefixes` is a list parted by colons. */
+static bool find_source(const char *holder, const char *prefixes, const char *name, Path *path) {
+    static const char ORIGIN[] = "${ORIGIN}";
+    if (*name == '/') {
+        if (try_path(path, text_of(""), name)) {
+            return true;
+        }
+        name = strrchr(name, '/') + 1;
+    }
+    for (const char *rest = prefixes; rest && *rest; rest += *rest == ':') {
+        const Text prefix = {rest, strcspn(rest, ":")};
+        const size_t skip = strncmp(rest, ORIGIN, strlen(ORIGIN)) == 0 ? strlen(ORIGIN) : 0;
+        const Text origin = skip ? folder_of(holder) : text_of("");
+        Path folder;
+        snprintf(folder.text, sizeof folder.text, "%.*s%.*s", (int)origin.size, origin.data,
+                 (int)(prefix.size - skip), rest + skip);
+        if (try_path(path, text_of(folder.text), name)) {
+            return true;
+        }
+        rest += prefix.size;
+    }
+    Path real;
+    return try_path(path, folder_of(holder), name) || try_path(path, text_of(""), name) ||
+           (realpath(holder, real.text) && try_path(path, folder_of(real.text), name));
+}
+
+/* Turns %% into %. False for a pattern with %b, whose sources are whichever files exist. */
+static bool unescape(Path *name) {
+    char *to = name->text;
+    for (const char *from = name->text; *from; from++) {
+        if (*from == '%' && from[1] == 'b') {
+            return false;
+        }
+        from += *from == '%' && from[1] == '%';
+        *to++ = *from;
+    }
+    *to = '\0';
+    return true;
+}
+
+static Status check_source(const Node *dataset, const char *path, const char *name, uint32_t depth,
+                           Error *err) {
+    Hdf5File file;
+    Node *source = NULL;
+    Status status = hdf5_file_open(&file, dataset->file->runtime, path, NULL, err);
+    if (status == OK) {
+        status = node_find(&file, NULL, name, &source, err);
+    }
+    if (status == OK) {
+        status = source && source->is_dataset ? check_dataset(source, depth + 1, err)
+                                              : fail_data(err, "%s has no dataset %s", path, name);
+    }
+    hdf5_file_close(&file);
+    return status;
+}
+
+static Status check_virtual(const Node *dataset, hid_t creation, uint32_t depth, Error *err) {
+    const char *const own_path = dataset->file->path;
+    size_t count = 0;
+    Path holder;
+    if (H5Pget_virtual_count(creation, &count) < 0 ||
+        H5Fget_name(dataset->id, holder.text, sizeof holder.text) < 0) {
+        return fail_hdf5(err, own_path, "list the sources of %s", dataset->path);
+    }
+    if (depth == MAX_NESTING) {
+        return fail_data(err, "virtual datasets nest more than %d deep, or in a circle",
+                         MAX_NESTING);
+    }
+    for (size_t i = 0; i < count; i++) {
+        Path file;
+        Path name;
+        if (H5Pget_virtual_filename(creation, i, file.text, sizeof file.text - 1) < 0 ||
+            H5Pget_virtual_dsetname(creation, i, name.text, sizeof name.text - 1) < 0) {
+            return fail_hdf5(err, own_path, "list the sources of %s", dataset->path);
+        }
+        file.text[PATH_MAX - 1] = name.text[PATH_MAX - 1] = '\0';
+        if (!unescape(&file) || !unescape(&name)) {
+            continue;
+        }
+        Path found = holder;
+        const Status status =
+            strcmp(file.text, ".") == 0 ||
+                    find_source(holder.text, getenv("HDF5_VDS_PREFIX"), file.text, &found)
+                ? check_source(dataset, found.text, name.text, depth, err)
+                : fail_data(err, "%s is missing", file.text);
+        TRY(depth ? status
+                  : error_prefix(status, err, "%s: a source of the virtual dataset %s", own_path,
+                                 dataset->path));
+    }
+    return OK;
+}
+
+/* The library looks for these only in the working folder, or under the one prefix it was given. */
+static Status check_external(const Node *dataset, hid_t creation, Error *err) {
+    const char *const own_path = dataset->file->path;
+    const hid_t access = H5Dget_access_plist(dataset->id);
+    Path prefix = {""};
+    const ssize_t result = H5Pget_efile_prefix(access, prefix.text, sizeof prefix.text);
+    hdf5_release(access);
+    uint64_t left = dataset->elements * H5Tget_size(dataset->type);
+    for (unsigned i = 0; left && (int)i < H5Pget_external_count(creation); i++) {
+        Path name = {""};
+        off_t offset = 0;
+        hsize_t size = 0;
+        if (result < 0 ||
+            H5Pget_external(creation, i, sizeof name.text - 1, name.text, &offset, &size) < 0) {
+            return fail_hdf5(err, own_path, "list the external files of %s", dataset->path);
+        }
+        Path path;
+        struct stat facts;
+        size = min_u64(size, left);
+        left -= size;
+        const bool is_there =
+            try_path(&path, text_of(*name.text == '/' ? "" : prefix.text), name.text) &&
+            stat(path.text, &facts) == 0;
+        if (!is_there || (uint64_t)facts.st_size < (uint64_t)offset + size) {
+            return fail_data(err, "%s: the external file %s of %s is %s", own_path, path.text,
+                             dataset->path, is_there ? "cut short" : "missing");
+        }
+    }
+    return OK;
+}
+
+static Status check_dataset(const Node *dataset, uint32_t depth, Error *err) {
+    const hid_t creation = H5Dget_create_plist(dataset->id);
+    if (creation < 0) {
+        return fail_hdf5(err, dataset->file->path, "read the layout of %s", dataset->path);
+    }
+    Pipeline pipeline;
+    Status status = pipeline_read(dataset, creation, &pipeline, err);
+    if (status == OK) {
+        status = pipeline_register(dataset, &pipeline, err);
+    }
+    if (status == OK && H5Pget_layout(creation) == H5D_VIRTUAL) {
+        status = check_virtual(dataset, creation, depth, err);
+    } else if (status == OK && H5Pget_external_count(creation) > 0) {
+        status = check_external(dataset, creation, err);
+    }
+    hdf5_release(creation);
+    return status;
+}
+
+Status sources_check(const Node *dataset, Error *err) {
+    return check_dataset(dataset, 0, err);
+}

@@ -1,0 +1,430 @@
+#include "kernel/elements.h"
+
+#include <math.h>
+
+#if defined(KERNEL_AVX2)
+#include <immintrin.h>
+#endif
+
+/* Called with constants, so that each call becomes a loop of its own for the vectoriser. */
+#define SPECIALISED static inline __attribute__((always_inline))
+#define LOOSE(type, name) typedef type name __attribute__((aligned(1), may_alias))
+
+LOOSE(int8_t, I8);
+LOOSE(int16_t, I16);
+LOOSE(int32_t, I32);
+LOOSE(int64_t, I64);
+LOOSE(uint8_t, U8);
+LOOSE(uint16_t, U16);
+LOOSE(uint32_t, U32);
+LOOSE(uint64_t, U64);
+LOOSE(float, F32);
+LOOSE(double, F64);
+
+SPECIALISED void pack_every(char *restrict to, const char *restrict from, size_t stride,
+                            size_t width, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        memcpy(to + i * width, from + i * stride, width);
+    }
+}
+
+SPECIALISED void pack_width(char *restrict to, Strided from, size_t width,
+                            const uint32_t *restrict rows, size_t count) {
+    if (rows) {
+        for (size_t i = 0; i < count; i++) {
+            memcpy(to + i * width, from.bytes + rows[i] * from.stride, width);
+        }
+    } else if (from.stride == 2 * width) {
+        pack_every(to, from.bytes, 2 * width, width, count);
+    } else if (from.stride == 3 * width) {
+        pack_every(to, from.bytes, 3 * width, width, count);
+    } else {
+        pack_every(to, from.bytes, from.stride, width, count);
+    }
+}
+
+static void pack(char *to, Strided from, size_t width, const uint32_t *rows, size_t count) {
+    if (!rows && from.stride == width) {
+        memcpy(to, from.bytes, count * width);
+    } else if (width == 1) {
+        pack_width(to, from, 1, rows, count);
+    } else if (width == 2) {
+        pack_width(to, from, 2, rows, count);
+    } else if (width == 4) {
+        pack_width(to, from, 4, rows, count);
+    } else if (width == 8) {
+        pack_width(to, from, 8, rows, count);
+    } else {
+        pack_width(to, from, width, rows, count);
+    }
+}
+
+SPECIALISED void interleave(char *restrict to, const char *restrict planes, size_t plane_size,
+                            size_t width, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+#pragma GCC unroll 8
+        for (size_t b = 0; b < width; b++) {
+            to[i * width + b] = planes[b * plane_size + i];
+        }
+    }
+}
+
+static void unshuffle_word(char *to, Strided planes, size_t width, size_t count) {
+    if (width == 8) {
+        interleave(to, planes.bytes, planes.stride, 8, count);
+    } else if (width == 4) {
+        interleave(to, planes.bytes, planes.stride, 4, count);
+    } else if (width == 2) {
+        interleave(to, planes.bytes, planes.stride, 2, count);
+    } else {
+        memcpy(to, planes.bytes, count);
+    }
+}
+
+SPECIALISED void spread(char *restrict to, size_t to_stride, const char *restrict from,
+                        size_t width, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        memcpy(to + i * to_stride, from + i * width, width);
+    }
+}
+
+/* Elements that are not one word, or not neighbours, go a word at a time through the stack. */
+static void unshuffle(char *to, Strided planes, size_t step, size_t width, size_t count) {
+    enum { PART = 256 };
+    if (step == 1 && width <= 8 && (width & (width - 1)) == 0) {
+        unshuffle_word(to, planes, width, count);
+        return;
+    }
+    char thinned[8 * PART];
+    char words[8 * PART];
+    for (size_t done = 0; done < count; done += PART) {
+        const size_t part = min_u64(PART, count - done);
+        for (size_t at = 0, word = 8; at < width; at += word) {
+            while (word > width - at) {
+                word /= 2;
+            }
+            Strided from = {planes.bytes + at * planes.stride + done * step, planes.stride};
+            if (step > 1) {
+                for (size_t b = 0; b < word; b++) {
+                    pack(thinned + b * PART, (Strided){from.bytes + b * from.stride, step}, 1, NULL,
+                         part);
+                }
+                from = (Strided){thinned, PART};
+            }
+            char *const into = to + done * width + at;
+            unshuffle_word(word == width ? into : words, from, word, part);
+            if (word == width) {
+                continue;
+            }
+            if (word == 8) {
+                spread(into, width, words, 8, part);
+            } else if (word == 4) {
+                spread(into, width, words, 4, part);
+            } else if (word == 2) {
+                spread(into, width, words, 2, part);
+            } else {
+                spread(into, width, words, 1, part);
+            }
+        }
+    }
+}
+
+#define SWAP(Word, reverse)                                   \
+    _Pragma("GCC ivdep") for (size_t i = 0; i < count; i++) { \
+        ((Word *)to)[i] = reverse(((const Word *)from)[i]);   \
+    }
+
+static void swap(char *to, const char *from, size_t width, size_t count) {
+    if (width == 2) {
+        SWAP(U16, __builtin_bswap16)
+    } else if (width == 4) {
+        SWAP(U32, __builtin_bswap32)
+    } else {
+        SWAP(U64, __builtin_bswap64)
+    }
+}
+
+static inline float half_to_float(uint16_t half) {
+    const uint32_t magnitude = (uint32_t)(half & 0x7fff) << 13;
+    const uint32_t bits = (half & 0x7c00) == 0x7c00 ? magnitude | 0x7f800000 : magnitude;
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    /* The product moves the exponent to float's bias, and makes subnormal halves normal. */
+    return (half & 0x8000 ? -value : value) * 0x1p112F;
+}
+
+static bool widen_halves(double *restrict to, const U16 *restrict from, size_t count) {
+    size_t i = 0;
+#if defined(KERNEL_AVX2)
+    for (; i + 4 <= count; i += 4) {
+        const __m128 singles = _mm_cvtph_ps(_mm_loadl_epi64((const __m128i *)(from + i)));
+        _mm256_storeu_pd(to + i, _mm256_cvtps_pd(singles));
+    }
+#endif
+    for (; i < count; i++) {
+        to[i] = half_to_float(from[i]);
+    }
+    uint16_t nans = 0;
+    for (i = 0; i < count; i++) {
+        nans |= (from[i] & 0x7fff) > 0x7c00;
+    }
+    return nans;
+}
+
+static bool widen_singles(double *restrict to, const F32 *restrict from, size_t count) {
+    uint32_t nans = 0;
+    for (size_t i = 0; i < count; i++) {
+        to[i] = from[i];
+        nans |= isnan(from[i]) ? UINT32_MAX : 0;
+    }
+    return nans;
+}
+
+static bool widen_words(void *to, const U64 *from, Machine type, size_t count) {
+    if (to) {
+        memcpy(to, from, count * sizeof *from);
+    }
+    uint64_t top = 0;
+    for (size_t i = 0; type == MACHINE_U64 && i < count; i++) {
+        top |= from[i];
+    }
+    /* Only a NaN's magnitude carries into the sign bit. */
+    for (size_t i = 0; type == MACHINE_F64 && i < count; i++) {
+        top |= (from[i] & INT64_MAX) + ((UINT64_C(1) << 52) - 1);
+    }
+    return top >> 63;
+}
+
+#define WIDEN(Narrow)                                            \
+    for (size_t i = 0; i < count; i++) {                         \
+        ((int64_t *)to)[i] = (int64_t)((const Narrow *)from)[i]; \
+    }                                                            \
+    return false
+
+static bool widen(void *restrict to, const char *restrict from, Machine type, size_t count) {
+    switch (type) {
+    case MACHINE_I8:
+        WIDEN(I8);
+    case MACHINE_I16:
+        WIDEN(I16);
+    case MACHINE_I32:
+        WIDEN(I32);
+    case MACHINE_U8:
+        WIDEN(U8);
+    case MACHINE_U16:
+        WIDEN(U16);
+    case MACHINE_U32:
+        WIDEN(U32);
+    case MACHINE_F16:
+        return widen_halves(to, (const U16 *)from, count);
+    case MACHINE_F32:
+        return widen_singles(to, (const F32 *)from, count);
+    default:
+        return widen_words(to, (const U64 *)from, type, count);
+    }
+}
+
+static void mask_equal(void *restrict values, uint8_t *restrict missing, uint64_t bits,
+                       size_t count) {
+    U64 *const words = values;
+    for (size_t i = 0; i < count; i++) {
+        missing[i] |= words[i] == bits;
+        words[i] = words[i] == bits ? 0 : words[i];
+    }
+}
+
+static void mask_nans(double *restrict values, uint8_t *restrict missing, size_t count) {
+    U64 *const words = (U64 *)values;
+    for (size_t i = 0; i < count; i++) {
+        const bool is_nan = (int64_t)(words[i] & INT64_MAX) > INT64_C(0x7ff) << 52;
+        missing[i] |= is_nan;
+        words[i] = is_nan ? 0 : words[i];
+    }
+}
+
+static void zero_missing(void *restrict values, const uint8_t *restrict missing, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        ((U64 *)values)[i] &= (uint64_t)missing[i] - 1;
+    }
+}
+
+static bool has_equal(const void *values, uint64_t bits, size_t count) {
+    uint64_t found = 0;
+    for (size_t i = 0; i < count; i++) {
+        found |= ((const U64 *)values)[i] == bits ? UINT64_MAX : 0;
+    }
+    return found;
+}
+
+#define RESCALE(From, Real)                                                           \
+    _Pragma("GCC ivdep") for (size_t i = 0; i < count; i++) {                         \
+        ((F64 *)to)[i] = (Real)((const From *)from)[i] * (Real)factor + (Real)addend; \
+    }
+
+static void rescale(double *to, const void *from, bool is_real, double factor, double addend,
+                    bool is_single, size_t count) {
+    if (is_real && is_single) {
+        RESCALE(F64, float)
+    } else if (is_real) {
+        RESCALE(F64, double)
+    } else if (is_single) {
+        RESCALE(I64, float)
+    } else {
+        RESCALE(I64, double)
+    }
+}
+
+/* Whole groups are tested without a branch; only the group with a match is searched. */
+#define DEFINE_FIND(name, Value, Flags)                                         \
+    static size_t name(const void *from, Value low, Value high, size_t count) { \
+        enum { GROUP = 1024 / sizeof(Value) };                                  \
+        const Value *const values = from;                                       \
+        size_t at = 0;                                                          \
+        for (Flags found = 0; at + GROUP <= count; at += GROUP) {               \
+            for (size_t i = 0; i < GROUP; i++) {                                \
+                const Value value = values[at + i];                             \
+                found |= (value >= low) & (value <= high) ? -1 : 0;             \
+            }                                                                   \
+            if (found) {                                                        \
+                break;                                                          \
+            }                                                                   \
+        }                                                                       \
+        while (at < count && !(values[at] >= low && values[at] <= high)) {      \
+            at++;                                                               \
+        }                                                                       \
+        return at;                                                              \
+    }
+
+DEFINE_FIND(find_i8, I8, int8_t)
+DEFINE_FIND(find_i16, I16, int16_t)
+DEFINE_FIND(find_i32, I32, int32_t)
+DEFINE_FIND(find_i64, I64, int64_t)
+DEFINE_FIND(find_u8, U8, int8_t)
+DEFINE_FIND(find_u16, U16, int16_t)
+DEFINE_FIND(find_u32, U32, int32_t)
+DEFINE_FIND(find_f32, F32, int32_t)
+DEFINE_FIND(find_f64, F64, int64_t)
+
+static size_t find(const char *from, Machine type, Interval interval, size_t count) {
+    const int64_t low = interval.ints.low;
+    const int64_t high = interval.ints.high;
+    switch (type) {
+    case MACHINE_I8:
+        return find_i8(from, (int8_t)low, (int8_t)high, count);
+    case MACHINE_I16:
+        return find_i16(from, (int16_t)low, (int16_t)high, count);
+    case MACHINE_I32:
+        return find_i32(from, (int32_t)low, (int32_t)high, count);
+    case MACHINE_U8:
+        return find_u8(from, (uint8_t)low, (uint8_t)high, count);
+    case MACHINE_U16:
+        return find_u16(from, (uint16_t)low, (uint16_t)high, count);
+    case MACHINE_U32:
+        return find_u32(from, (uint32_t)low, (uint32_t)high, count);
+    case MACHINE_F32:
+        return find_f32(from, (float)interval.reals.low, (float)interval.reals.high, count);
+    case MACHINE_F64:
+        return find_f64(from, interval.reals.low, interval.reals.high, count);
+    default:
+        return find_i64(from, low, high, count);
+    }
+}
+
+/* The bytes before the first NUL. Sets bits of `high` if any is past ASCII. */
+SPECIALISED size_t measure(const char *text, size_t width, uint32_t *high) {
+#if defined(KERNEL_AVX2)
+    for (size_t at = 0;; at += 32) {
+        const __m256i bytes = _mm256_loadu_si256((const __m256i *)(text + at));
+        const __m256i nuls = _mm256_cmpeq_epi8(bytes, _mm256_setzero_si256());
+        const size_t size = min_u64(_tzcnt_u32((uint32_t)_mm256_movemask_epi8(nuls)), width - at);
+        *high |= _bzhi_u32((uint32_t)_mm256_movemask_epi8(bytes), (uint32_t)size);
+        if (width <= 32 || size < 32) {
+            return at + size;
+        }
+    }
+#else
+    size_t size = 0;
+    for (; size < width && text[size]; size++) {
+        *high |= (uint8_t)text[size] & 0x80;
+    }
+    return size;
+#endif
+}
+
+SPECIALISED uint32_t measure_all(const char **restrict texts, uint32_t *restrict sizes,
+                                 size_t width, size_t count) {
+    uint32_t high = 0;
+    for (size_t i = 0; i < count; i++) {
+        sizes[i] = (uint32_t)measure(texts[i], width, &high);
+    }
+    return high;
+}
+
+static uint32_t text_flags(Text bytes, const uint32_t *sizes, size_t count) {
+    uint8_t all = 0;
+    for (size_t i = 0; i < bytes.size; i++) {
+        all |= (uint8_t)bytes.data[i];
+    }
+    uint32_t shortest = 1;
+    for (size_t i = 0; i < count; i++) {
+        shortest = sizes[i] < shortest ? sizes[i] : shortest;
+    }
+    return (shortest ? 0 : STRINGS_HAVE_EMPTY) | (all & 0x80 ? STRINGS_NOT_ASCII : 0);
+}
+
+static uint32_t strings(const char **restrict texts, uint32_t *restrict sizes, Strided from,
+                        size_t width, Padding padding, const uint32_t *restrict rows,
+                        size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        texts[i] = from.bytes + (rows ? rows[i] : i) * from.stride;
+    }
+    const uint32_t high = width <= 32 ? measure_all(texts, sizes, min_u64(width, 32), count)
+                                      : measure_all(texts, sizes, width, count);
+    for (size_t i = 0; padding == PAD_WITH_SPACES && i < count; i++) {
+        while (sizes[i] && texts[i][sizes[i] - 1] == ' ') {
+            sizes[i]--;
+        }
+    }
+    return text_flags((Text){0}, sizes, count) | (high ? STRINGS_NOT_ASCII : 0);
+}
+
+static uint32_t fletcher32(const char *bytes, size_t size) {
+    enum { MODULUS = 65535, PART = 256 }; /* a part's weighted sum fits 32 bits */
+    const uint8_t *from = (const uint8_t *)bytes;
+    uint64_t first = 0;
+    uint64_t second = 0;
+    for (size_t left = size / 2; left;) {
+        const uint32_t part = (uint32_t)min_u64(left, PART);
+        uint32_t plain = 0;
+        uint32_t weighted = 0;
+        for (uint32_t i = 0; i < part; i++, from += 2) {
+            const uint32_t word = (uint32_t)from[0] << 8 | from[1];
+            plain += word;
+            weighted += word * (part - i);
+        }
+        second = (second + first * part + weighted) % MODULUS;
+        first = (first + plain) % MODULUS;
+        left -= part;
+    }
+    if (size % 2) {
+        first = (first + ((uint32_t)*from << 8)) % MODULUS;
+        second = (second + first) % MODULUS;
+    }
+    return (uint32_t)(second << 16 | first);
+}
+
+const ElementKernels KERNEL_TABLE(element) = {
+    .pack = pack,
+    .unshuffle = unshuffle,
+    .swap = swap,
+    .widen = widen,
+    .mask_equal = mask_equal,
+    .mask_nans = mask_nans,
+    .zero_missing = zero_missing,
+    .has_equal = has_equal,
+    .rescale = rescale,
+    .find = find,
+    .strings = strings,
+    .text_flags = text_flags,
+    .fletcher32 = fletcher32,
+};
