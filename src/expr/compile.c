@@ -1,5 +1,4 @@
 /* A tree to steps: leaves, conversions, and the operations whose arguments are of fixed kinds. */
-#include "base/cell.h"
 #include "base/date.h"
 #include "expr/compiler.h"
 
@@ -72,18 +71,18 @@ Status convert_to_float(Compiler *compiler, Type type, Step **step) {
                : add_operation(compiler, run_to_float, EXPR_NUMBER, type, *step, NULL, step);
 }
 
-static Status convert_from_text(Compiler *compiler, const Expr *expr, Type type, Step **step) {
+Status convert_from_text(Compiler *compiler, const Expr *expr, Type type, Step **step) {
     if (!step_is_constant(*step)) {
         const Step model = {
             .function = run_from_text, .type = type, .arguments = {*step}, .expr = expr};
         return program_add_step(compiler->program, &model, step, compiler->err);
     }
-    const Text text = text_trim((*step)->constant.text);
-    Constant constant = {0};
-    if (!(type == TYPE_DATE ? cell_to_date : cell_to_number)(text, &(CellStyle){0},
-                                                             &constant.number)) {
-        return fail_expr(compiler->err, expr, "'%s' is not a %s", text_excerpt(text).text,
-                         type == TYPE_DATE ? "date, such as '2024-01-31'" : "number");
+    Constant constant = (*step)->constant;
+    if (!constant.is_missing && !text_to_value(constant.text, type, &constant.number)) {
+        return fail_expr(compiler->err, expr, "'%s' is not a %s", text_excerpt(constant.text).text,
+                         type == TYPE_DATE   ? "date, such as '2024-01-31'"
+                         : type == TYPE_BOOL ? "condition"
+                                             : "number");
     }
     return add_constant(compiler, type, constant, step);
 }
@@ -170,29 +169,14 @@ static Status compile_negation(Compiler *compiler, const Expr *expr, Step **step
     return add_operation(compiler, run_arithmetic, EXPR_MULTIPLY, type, operand, minus_one, step);
 }
 
-/* A column is read as numbers unless it holds dates; anything else keeps its type for now. */
-static Status compile_term(Compiler *compiler, const Expr *expr, bool may_be_date, Step **step) {
-    const Scope *const scope = compiler->scope;
-    Type type = TYPE_NUMBER;
-    if (expr->kind != EXPR_COLUMN) {
-        return compile_as(compiler, expr, READ_VALUE, step);
-    }
-    TRY(scope->type_of(scope->context, expr->string, &type, compiler->err));
-    return compile_as(compiler, expr, may_be_date || type == TYPE_DATE ? READ_DATE : READ_NUMBER,
-                      step);
-}
-
 /* The difference of two dates is in days. */
 static Status compile_difference(Compiler *compiler, const Expr *expr, Step **step) {
-    Step *a = NULL;
-    Step *b = NULL;
-    TRY(compile_term(compiler, expr->arguments[0], false, &a));
-    TRY(compile_term(compiler, expr->arguments[1], a->type == TYPE_DATE, &b));
-    const bool of_dates = a->type == TYPE_DATE || b->type == TYPE_DATE;
-    TRY(convert_step(compiler, expr->arguments[0], of_dates ? READ_DATE : READ_NUMBER, &a));
-    TRY(convert_step(compiler, expr->arguments[1], of_dates ? READ_DATE : READ_NUMBER, &b));
+    Step **sides = NULL;
+    TRY(compile_alike(compiler, expr->arguments, 2, TO_SUBTRACT, READ_VALUE, &sides));
+    Step *const a = sides[0];
+    Step *b = sides[1];
     TRY(add_operation(compiler, run_arithmetic, EXPR_SUBTRACT, arithmetic_type(a, b), a, b, step));
-    if (!of_dates) {
+    if (a->type != TYPE_DATE) {
         return OK;
     }
     TRY(add_number(compiler, number_exact(SECONDS_PER_DAY, 0), &b));
@@ -258,8 +242,9 @@ static Status compile_node(Compiler *compiler, const Expr *expr, Reading reading
     case EXPR_AND:
     case EXPR_OR:
     case EXPR_NOT:
-    case EXPR_IS_NULL:
         return compile_logic(compiler, expr, step);
+    case EXPR_IS_NULL:
+        return compile_is_null(compiler, expr->arguments[0], step);
     case EXPR_IF:
     case EXPR_COALESCE:
     case EXPR_NULLIF:

@@ -93,21 +93,24 @@ Status compile_condition(Compiler *compiler, const Expr *expr, Step **step) {
     if (type == TYPE_BOOL) {
         return OK;
     }
-    if (!type_is_number(type)) {
-        return fail_expr(compiler->err, expr, "%s is %s, where a condition is needed",
-                         text_excerpt(text_of(expr->text)).text,
-                         type == TYPE_TEXT ? "text" : "a date");
+    if (type == TYPE_TEXT) {
+        return convert_from_text(compiler, expr, TYPE_BOOL, step);
+    }
+    if (type == TYPE_DATE) {
+        return fail_expr(compiler->err, expr, "%s is a date, where a condition is needed",
+                         text_excerpt(text_of(expr->text)).text);
     }
     Step *zero = NULL;
     TRY(add_number(compiler, number_exact(0, 0), &zero));
     return add_comparison(compiler, EXPR_NOT_EQUAL, *step, zero, step);
 }
 
+Status compile_is_null(Compiler *compiler, const Expr *subject, Step **step) {
+    TRY(compile_as(compiler, subject, READ_PRESENCE, step));
+    return add_operation(compiler, run_is_null, EXPR_IS_NULL, TYPE_BOOL, *step, NULL, step);
+}
+
 Status compile_logic(Compiler *compiler, const Expr *expr, Step **step) {
-    if (expr->kind == EXPR_IS_NULL) {
-        TRY(compile_as(compiler, expr->arguments[0], READ_PRESENCE, step));
-        return add_operation(compiler, run_is_null, expr->kind, TYPE_BOOL, *step, NULL, step);
-    }
     TRY(compile_condition(compiler, expr->arguments[0], step));
     if (expr->kind == EXPR_NOT) {
         return add_operation(compiler, run_not, expr->kind, TYPE_BOOL, *step, NULL, step);
@@ -124,20 +127,30 @@ static Status add_if(Compiler *compiler, Step *condition, Step *then, Step *othe
     return program_add_step(compiler->program, &model, step, compiler->err);
 }
 
-static Status compile_nullif(Compiler *compiler, const Expr *expr, Step **step) {
+Status add_missing_where(Compiler *compiler, Step *condition, Step **step) {
+    Step *missing = NULL;
+    TRY(add_missing(compiler, (*step)->type, &missing));
+    return add_if(compiler, condition, missing, *step, step);
+}
+
+static Status compile_nullif(Compiler *compiler, const Expr *expr, Reading reading, Step **step) {
     Step **sides = NULL;
     Step *is_equal = NULL;
-    Step *missing = NULL;
     TRY(compile_alike(compiler, expr->arguments, 2, TO_MATCH, READ_VALUE, &sides));
     TRY(add_comparison(compiler, EXPR_EQUAL, sides[0], sides[1], &is_equal));
-    TRY(add_missing(compiler, sides[0]->type, &missing));
-    return add_if(compiler, is_equal, missing, sides[0], step);
+    *step = sides[0];
+    /* A number column that was matched as text must not go on to be ranked as text. */
+    if (expr_column(expr->arguments[0]) && sides[0]->type == TYPE_TEXT) {
+        const Reading own = reading == READ_PRESENCE ? READ_VALUE : reading;
+        TRY(compile_as(compiler, expr->arguments[0], own, step));
+    }
+    return add_missing_where(compiler, is_equal, step);
 }
 
 Status compile_choice(Compiler *compiler, const Expr *expr, Reading reading, Step **step) {
     const ExprKind kind = expr->kind;
     if (kind == EXPR_NULLIF) {
-        return compile_nullif(compiler, expr, step);
+        return compile_nullif(compiler, expr, reading, step);
     }
     const uint32_t skipped = kind == EXPR_IF;
     const uint32_t count = expr->count - skipped;

@@ -1,5 +1,6 @@
 /* Steps that bring in a vector or change its type. */
 #include "base/cell.h"
+#include "expr/characters.h"
 #include "expr/step.h"
 
 #include <float.h>
@@ -65,14 +66,20 @@ Status run_to_text(Step *step, const Run *run) {
     return vector_format(&step->out, &batch, step->arguments[0]->type, run->err);
 }
 
+bool text_to_value(Text text, Type type, Number *value) {
+    const Text cell = text_trim(text);
+    if (type == TYPE_BOOL) {
+        *value = number_exact(text_is_word(cell, "true"), 0);
+        return value->coefficient || text_is_word(cell, "false");
+    }
+    return (type == TYPE_DATE ? cell_to_date : cell_to_number)(cell, &(CellStyle){0}, value);
+}
+
 Status run_from_text(Step *step, const Run *run) {
     TRY(step_prepare(step, run, STORE_NUMBER));
-    const CellStyle plain = {0};
-    const bool is_date = step->type == TYPE_DATE;
     for (uint32_t row = 0; row < run->rows; row++) {
         const Text text = text_trim(vector_text(step_argument(step, 0), row));
-        Number *const number = &step->out.numbers[row];
-        if (is_date ? cell_to_date(text, &plain, number) : cell_to_number(text, &plain, number)) {
+        if (text_to_value(text, step->type, &step->out.numbers[row])) {
             continue;
         }
         if (!cell_is_missing(text)) {

@@ -90,6 +90,8 @@ bool number_as_decimal(Number number, Number *decimal);
 bool number_as_count(Number number, int64_t *count);
 
 /* convert.c */
+/* The number, date or boolean that computed text spells, in the plain style. */
+bool text_to_value(Text text, Type type, Number *value);
 StepFunction run_input, run_to_float, run_to_text, run_from_text;
 /* arithmetic.c */
 StepFunction run_arithmetic, run_divide, run_remainder, run_abs;

@@ -1,5 +1,4 @@
 /* Finding one way to read the expressions that are compared with, or chosen among, each other. */
-#include "base/cell.h"
 #include "base/format.h"
 #include "expr/compiler.h"
 
@@ -15,11 +14,10 @@ typedef struct Census {
 } Census;
 
 static void count_quoted(Census *census, Text text) {
-    const CellStyle plain = {0};
     Number value;
     census->quoted++;
-    census->quoted_numbers += cell_to_number(text_trim(text), &plain, &value);
-    census->quoted_dates += cell_to_date(text_trim(text), &plain, &value);
+    census->quoted_numbers += text_to_value(text, TYPE_NUMBER, &value);
+    census->quoted_dates += text_to_value(text, TYPE_DATE, &value);
 }
 
 /* Compiles what is not a column, and leaves `*step` NULL for a column. */
@@ -48,15 +46,18 @@ static Status survey(Compiler *compiler, const Expr *expr, Census *census, Step 
     return OK;
 }
 
-/* READ_VALUE if they are alike as they are. */
+/* READ_VALUE if they are alike as they are, or there is text that must spell a boolean. */
 static Reading reading_to_compare(const Census *census, Purpose purpose) {
     if (census->has_date) {
         return READ_DATE;
     }
+    if (purpose == TO_SUBTRACT) {
+        return census->quoted_dates ? READ_DATE : READ_NUMBER;
+    }
     if (census->has_number) {
         return READ_NUMBER;
     }
-    if (!census->has_text && !census->quoted) {
+    if (census->has_bool || (!census->has_text && !census->quoted)) {
         return READ_VALUE;
     }
     if (purpose == TO_MATCH || !census->has_number_column) {
@@ -83,13 +84,21 @@ static Reading reading_to_choose(const Census *census, Reading outer) {
 }
 
 /* Text that is ranked as text goes through READ_ORDERED, which refuses a doubtful column. */
-static Status read_column(Compiler *compiler, const Expr *expr, Reading reading, bool is_ordered,
-                          Step **step) {
+static Status read_column(Compiler *compiler, const Expr *expr, Reading reading, Purpose purpose,
+                          Reading outer, Step **step) {
     const Scope *const scope = compiler->scope;
     Type type = TYPE_TEXT;
     TRY(scope->type_of(scope->context, expr->string, &type, compiler->err));
     const bool is_own = reading == READ_VALUE || (reading == READ_TEXT && type == TYPE_TEXT);
-    return compile_as(compiler, expr, is_ordered && is_own ? READ_ORDERED : reading, step);
+    const bool is_ordered = purpose == TO_ORDER || outer == READ_ORDERED;
+    TRY(compile_as(compiler, expr, is_ordered && is_own ? READ_ORDERED : reading, step));
+    if (purpose != TO_CHOOSE || reading != READ_TEXT || is_own) {
+        return OK;
+    }
+    /* So that coalesce(comm, 'none') also replaces a marker such as NA. */
+    Step *is_missing = NULL;
+    TRY(compile_is_null(compiler, expr, &is_missing));
+    return add_missing_where(compiler, is_missing, step);
 }
 
 static Status type_nulls(Compiler *compiler, const Expr *const *exprs, uint32_t count,
@@ -118,10 +127,12 @@ Status compile_alike(Compiler *compiler, const Expr *const *exprs, uint32_t coun
     }
     const Reading reading = purpose == TO_CHOOSE ? reading_to_choose(&census, outer)
                                                  : reading_to_compare(&census, purpose);
-    const bool is_ordered = purpose == TO_ORDER || outer == READ_ORDERED;
     for (uint32_t i = 0; i < count; i++) {
         TRY(all[i] ? convert_step(compiler, exprs[i], reading, &all[i])
-                   : read_column(compiler, exprs[i], reading, is_ordered, &all[i]));
+                   : read_column(compiler, exprs[i], reading, purpose, outer, &all[i]));
+        if (reading == READ_VALUE && all[i]->type == TYPE_TEXT) {
+            TRY(convert_from_text(compiler, exprs[i], TYPE_BOOL, &all[i]));
+        }
     }
     return type_nulls(compiler, exprs, count, all);
 }

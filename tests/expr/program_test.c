@@ -14,6 +14,7 @@ static const ExprColumn COLUMNS[] = {
     {"x", TYPE_FLOAT64, "0.1|2.675|-0.4|9007199254740992|"},
     {"b", TYPE_BOOL, "1|0||1|"},
     {"s", TYPE_TEXT, "Åsa-Öst|a_b%|CLERK-IN-CHIEF||"},
+    {"t", TYPE_TEXT, "True|false|NA|TRUE|"},
     {"d", TYPE_DATE, "2024-01-31|1969-12-31 23:30:00.5|2024/3/1||"},
     {0}};
 
@@ -149,6 +150,8 @@ static void lists_short_and_long_agree(void) {
 static void logic_has_three_values(void) {
     check("b and null", "?|false|?|?|");
     check("b or null", "true|?|?|true|");
+    check("t = b", "true|true|?|true|");
+    check("not t", "false|true|?|false|");
     check("b and n", "true|false|false|?|");
     check("not b or m > 2", "false|true|?|true|");
     check("n + m is not null", "true|false|true|false|");
@@ -164,6 +167,9 @@ static void choices_skip_missing_values(void) {
     check("if(b, s, null)", "Åsa-Öst|?|?|?|");
     check("least(n, m)", "2|-2.5|0|3|");
     check("greatest(null, s, 'D')", "Åsa-Öst|a_b%|D|D|");
+    check("coalesce(zip, 'none')", "0150|150|1.5e2|none|");
+    check("nullif(zip, '150') < 20", "false|?|false|?|");
+    check("nullif(zip, '150')", "150|?|150|?|");
     check("nullif(n, 0)", "7|-2.5|?|?|");
 }
 
@@ -211,6 +217,7 @@ static void use_decides_the_reading(void) {
     check_compiling("s > 'a' and n > '5'", OK, "s:ordered n:number ");
     check_compiling("d = '2024-01-31' and n < '2024-01-31'", OK, "d:date n:date ");
     check_compiling("year(s) is null or n is null", OK, "s:date n:presence ");
+    check_compiling("n - d > m - '2024-01-31'", OK, "n:date d:date m:date ");
     check_compiling("abs(coalesce(s, s))", OK, "s:number s:number ");
     check_compiling("count(*) + count() + count(n)", OK, "0(,,0) 0(,,0) 1(n,,0) ");
     check_compiling("median(n) + quantile(n + 1, 1 / 4) + corr(n, m)", OK,
@@ -222,7 +229,9 @@ static void mismatched_types_are_refused(void) {
     check_compiling("d > 2024-01-31", usage, "single quotes");
     check_compiling("d = '2024-02-30'", usage, "is not a date");
     check_compiling("n + 'x'", usage, "'x' is not a number");
-    check_compiling("s and b", usage, "where a condition is needed");
+    check_compiling("d and b", usage, "where a condition is needed");
+    check_compiling("s = 'a' or 'b'", usage, "'b' is not a condition");
+    check_compiling("s = true", MPIMR_ERROR_DATA, "is not a bool");
     check_compiling("quantile(n, 1.5)", usage, "from 0 to 1");
     check_compiling("quantile(n, m)", usage, "from 0 to 1");
     check_compiling("upper(s) + 1", MPIMR_ERROR_DATA, "upper(s): \"ÅSA-ÖST\" is not a number");
