@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { BAND_MEMORY = 64 << 20, WHOLE_SCALE = 1 << 16 };
+enum { BAND_MEMORY = 64 << 20, MOST_SHARES = 64, WHOLE_SCALE = 1 << 16 };
 
 static uint64_t band_memory(const Runtime *runtime) {
     return min_u64(BAND_MEMORY, runtime_share(runtime));
@@ -46,7 +46,8 @@ void reader_expect(Reader *reader, ColumnSpec *const *columns, const bool *wante
         Node *const dataset = wanted[c] ? columns[c]->dataset : NULL;
         grids += dataset && dataset->users++ == 0 && dataset->rank > 1;
     }
-    reader->band_limit = band_memory(reader->file->runtime) / max_u64(1, grids);
+    reader->band_limit =
+        band_memory(reader->file->runtime) / max_u64(1, min_u64(grids, MOST_SHARES));
 }
 
 Status reader_state(Reader *reader, ColumnSpec *column, Error *err) {

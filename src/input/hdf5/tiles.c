@@ -74,10 +74,11 @@ static Status plan_slots(Tiles *tiles, uint64_t limit, Error *err) {
         dataset->step > 1 ? min_u64(across, max_u64(1, dataset->users)) : across;
     const uint64_t tile_size = store->tile_elements * store->element_size;
     const uint64_t to_fill_batch = divide_up(BATCH_ROWS * dataset->step, tiles->bands.size);
-    tiles->bands_kept = max_u64(1, min_u64(to_fill_batch, SMALL_BANDS / tile_size / touched));
+    tiles->bands_kept =
+        max_u64(1, min_u64(to_fill_batch, min_u64(SMALL_BANDS, limit) / tile_size / touched));
     tiles->slot_count = across * tiles->bands_kept;
     tiles->slot_elements = store->tile_elements;
-    if (touched > 1 && touched * tile_size > max_u64(limit, SMALL_BANDS)) {
+    if (touched > 1 && touched * tile_size > limit) {
         tiles->slot_elements = divide_up(max_u64(limit, 1), touched * store->element_size);
         TRY(file_open_scratch(dataset->file->runtime->spill_folder, &tiles->scratch, err));
     }
