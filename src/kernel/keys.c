@@ -1,55 +1,135 @@
 #include "kernel/keys.h"
 
-#if defined(KERNEL_AVX512)
+#if defined(KERNEL_AVX2) || defined(KERNEL_AVX512)
 #include <immintrin.h>
 #endif
 
 #define SPECIALISED static inline __attribute__((always_inline))
 
-SPECIALISED bool probe_misses(const KeyIndex *index, const uint64_t *key, uint32_t width,
-                              uint32_t *id) {
-    *id = index->slots[key_hash(key, width, index->salt) >> index->shift] & ~KEY_SLOT_TAKEN;
-    return key_differs(key, index->keys + (size_t)*id * width, width);
+/* A strip goes through several short loops: each either vectorises or keeps many loads in flight. */
+enum { STRIP_ROWS = 256, MASK_BITS = 64 };
+
+typedef uint64_t Words2 __attribute__((vector_size(16), aligned(1), may_alias));
+typedef uint64_t Words4 __attribute__((vector_size(32), aligned(1), may_alias));
+
+/* A bit for each of MASK_BITS words. */
+static inline uint64_t differing_words(const uint64_t *a, const uint64_t *b) {
+    uint64_t bits = 0;
+#if defined(KERNEL_AVX512)
+    for (size_t at = 0; at < MASK_BITS; at += 8) {
+        bits |= (uint64_t)_mm512_cmpneq_epi64_mask(_mm512_loadu_si512(a + at), _mm512_loadu_si512(b + at)) << at;
+    }
+#elif defined(KERNEL_AVX2)
+    for (size_t at = 0; at < MASK_BITS; at += 4) {
+        const Words4 equal = (Words4)(*(const Words4 *)(a + at) == *(const Words4 *)(b + at));
+        bits |= (uint64_t)_mm256_movemask_pd((__m256d)equal) << at;
+    }
+    bits = ~bits;
+#else
+    for (size_t at = 0; at < MASK_BITS; at++) {
+        bits |= (uint64_t)(a[at] != b[at]) << at;
+    }
+#endif
+    return bits;
 }
 
-SPECIALISED uint32_t probe_words_of(KeyIndex index, uint32_t width, const uint64_t *keys,
-                                    uint32_t count, uint32_t *ids, uint32_t *misses) {
-    size_t missed = 0;
-#pragma GCC unroll 2
+/* Appends to `misses`, and returns their new end. */
+SPECIALISED uint32_t *probe_strip(const KeyIndex *index, uint32_t width, const uint64_t *restrict keys,
+                                  size_t first, size_t count, uint32_t *restrict ids, uint32_t *misses) {
+    _Alignas(64) uint32_t homes[STRIP_ROWS];
+    _Alignas(64) uint64_t found[STRIP_ROWS * KEY_WORDS_MAX];
+    const KeyIndex copy = *index;
     for (size_t row = 0; row < count; row++) {
-        misses[missed] = (uint32_t)row;
-        missed += probe_misses(&index, keys + row * width, width, &ids[row]);
+        homes[row] = key_home(&copy, keys + row * width, width);
     }
-    return (uint32_t)missed;
+#pragma GCC unroll 4
+    for (size_t row = 0; row < count; row++) {
+        const uint32_t id = copy.slots[homes[row]] & ~KEY_SLOT_TAKEN;
+        ids[first + row] = id;
+        if (width == 4) {
+            ((Words4 *)found)[row] = ((const Words4 *)copy.keys)[id];
+        } else {
+            memcpy(found + row * width, copy.keys + (size_t)id * width, width * sizeof *found);
+        }
+    }
+    size_t row = 0;
+    for (; row + MASK_BITS / width <= count; row += MASK_BITS / width) {
+        uint64_t bits = differing_words(keys + row * width, found + row * width);
+        bits |= width > 1 ? bits >> 1 : 0;
+        bits |= width > 2 ? bits >> 2 : 0;
+        for (bits &= UINT64_MAX / ((1U << width) - 1); bits; bits &= bits - 1) {
+            *misses++ = (uint32_t)(first + row) + (uint32_t)__builtin_ctzll(bits) / width;
+        }
+    }
+    for (; row < count; row++) {
+        *misses = (uint32_t)(first + row);
+        misses += key_differs(keys + row * width, found + row * width, width);
+    }
+    return misses;
+}
+
+SPECIALISED uint32_t probe_words_of(const KeyIndex *index, uint32_t width, const uint64_t *keys,
+                                    size_t count, uint32_t *ids, uint32_t *misses) {
+    uint32_t *end = misses;
+    for (size_t first = 0; first < count; first += STRIP_ROWS) {
+        end = probe_strip(index, width, keys + first * width, first,
+                          min_u64(STRIP_ROWS, count - first), ids, end);
+    }
+    return (uint32_t)(end - misses);
 }
 
 static uint32_t probe_words(const KeyIndex *index, const uint64_t *keys, uint32_t count,
                             uint32_t *ids, uint32_t *misses) {
-    return index->width == 1   ? probe_words_of(*index, 1, keys, count, ids, misses)
-           : index->width == 2 ? probe_words_of(*index, 2, keys, count, ids, misses)
-                               : probe_words_of(*index, 4, keys, count, ids, misses);
+    return index->width == 1   ? probe_words_of(index, 1, keys, count, ids, misses)
+           : index->width == 2 ? probe_words_of(index, 2, keys, count, ids, misses)
+                               : probe_words_of(index, 4, keys, count, ids, misses);
 }
 
-SPECIALISED uint32_t probe_texts_of(KeyIndex index, uint32_t width, const char *const *texts,
-                                    const uint32_t *sizes, uint32_t count, uint32_t *ids,
-                                    uint32_t *misses) {
-    size_t missed = 0;
-#pragma GCC unroll 2
-    for (size_t row = 0; row < count; row++) {
-        uint64_t key[KEY_WORDS_MAX];
-        const bool is_long = width == KEY_WORDS_MAX && sizes[row] > KEY_TEXT_MAX;
-        key_pack_text(texts[row], is_long ? KEY_TEXT_MAX + 1 : sizes[row], width, key);
-        misses[missed] = (uint32_t)row;
-        missed += probe_misses(&index, key, width, &ids[row]);
+/* key_pack_text() for a strip. */
+SPECIALISED void pack_strip(const char *const *texts, const uint32_t *sizes, size_t count,
+                            uint32_t width, uint64_t *restrict keys) {
+    if (width == 1) {
+#pragma GCC unroll 8
+        for (size_t row = 0; row < count; row++) {
+            keys[row] = load_u64(texts[row]);
+        }
+        for (size_t row = 0; row < count; row++) {
+            const uint64_t size = sizes[row];
+            keys[row] = (keys[row] ^ keys[row] >> 8 * size << 8 * size) | size << 56;
+        }
+        return;
     }
-    return (uint32_t)missed;
+#pragma GCC unroll 4
+    for (size_t row = 0; row < count; row++) {
+        const size_t size = width == KEY_WORDS_MAX ? min_u64(sizes[row], KEY_TEXT_MAX + 1) : sizes[row];
+        const char *const mask = key_text_mask(size);
+        if (width == 2) {
+            ((Words2 *)keys)[row] = *(const Words2 *)texts[row] & *(const Words2 *)mask;
+        } else {
+            ((Words4 *)keys)[row] = *(const Words4 *)texts[row] & *(const Words4 *)mask;
+        }
+        ((uint8_t *)(keys + (row + 1) * width))[-1] = (uint8_t)size;
+    }
+}
+
+SPECIALISED uint32_t probe_texts_of(const KeyIndex *index, uint32_t width, const char *const *texts,
+                                    const uint32_t *sizes, size_t count, uint32_t *ids,
+                                    uint32_t *misses) {
+    _Alignas(64) uint64_t keys[STRIP_ROWS * KEY_WORDS_MAX];
+    uint32_t *end = misses;
+    for (size_t first = 0; first < count; first += STRIP_ROWS) {
+        const size_t rows = min_u64(STRIP_ROWS, count - first);
+        pack_strip(texts + first, sizes + first, rows, width, keys);
+        end = probe_strip(index, width, keys, first, rows, ids, end);
+    }
+    return (uint32_t)(end - misses);
 }
 
 static uint32_t probe_texts(const KeyIndex *index, const char *const *texts, const uint32_t *sizes,
                             uint32_t count, uint32_t *ids, uint32_t *misses) {
-    return index->width == 1   ? probe_texts_of(*index, 1, texts, sizes, count, ids, misses)
-           : index->width == 2 ? probe_texts_of(*index, 2, texts, sizes, count, ids, misses)
-                               : probe_texts_of(*index, 4, texts, sizes, count, ids, misses);
+    return index->width == 1   ? probe_texts_of(index, 1, texts, sizes, count, ids, misses)
+           : index->width == 2 ? probe_texts_of(index, 2, texts, sizes, count, ids, misses)
+                               : probe_texts_of(index, 4, texts, sizes, count, ids, misses);
 }
 
 #if defined(KERNEL_AVX512)
@@ -92,13 +172,17 @@ static uint32_t probe_range(const KeyRange *range, const int64_t *keys, uint32_t
 #endif
     const uint32_t *const known = range->ids;
     const uint64_t base = (uint64_t)range->base;
-    const uint64_t span = range->span;
+    const uint32_t span = (uint32_t)range->span;
+    for (size_t row = first; row < count; row++) {
+        const uint64_t offset = (uint64_t)keys[row] - base;
+        const uint32_t at = (uint32_t)offset | -(uint32_t)((uint32_t)(offset >> 32) != 0);
+        ids[row] = at < span ? at : span;
+    }
     uint32_t seen = 0;
 #pragma GCC unroll 8
     for (size_t row = first; row < count; row++) {
-        const uint32_t id = known[min_u64((uint64_t)keys[row] - base, span)];
-        ids[row] = id;
-        seen |= id;
+        ids[row] = known[ids[row]];
+        seen |= ids[row];
     }
     uint32_t missed = 0;
     for (size_t row = first; seen == UINT32_MAX && row < count; row++) {

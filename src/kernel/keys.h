@@ -25,23 +25,22 @@ typedef struct KeyIndex {
 /* The ids of the integers from `base` on; all ones for none. */
 typedef struct KeyRange {
     int64_t base;
-    uint64_t span;
+    uint64_t span; /* under 2^32 */
     const uint32_t *ids;                /* span + 1, the last one none */
     uint8_t small_ids[KEY_RANGE_SMALL]; /* the same again, if `is_small` */
     bool is_small;
 } KeyRange;
 
-static inline uint64_t key_fold(uint64_t a, uint64_t b) {
-    __extension__ const unsigned __int128 product = (unsigned __int128)a * b;
-    return (uint64_t)product ^ (uint64_t)(product >> 64);
-}
-
-static inline uint64_t key_hash(const uint64_t *key, uint32_t width, const uint64_t *salt) {
-    uint64_t hash = key_fold(key[0] ^ salt[0], width > 1 ? key[1] ^ salt[1] : salt[1]);
-    if (width > 2) {
-        hash += key_fold(key[2] ^ salt[2], key[3] ^ salt[3]);
+/* The NH hash of UMAC, whose products of 32 bits vectorise and which is universal over the salts,
+ * then a mix for the top bits. */
+static inline uint32_t key_home(const KeyIndex *index, const uint64_t *key, uint32_t width) {
+    uint64_t sum = 0;
+    for (uint32_t word = 0; word < width; word++) {
+        const uint64_t low = key[word] + index->salt[word];
+        const uint64_t high = (key[word] >> 32) + (index->salt[word] >> 32);
+        sum += (uint64_t)(uint32_t)low * (uint32_t)high;
     }
-    return hash * UINT64_C(0x9e3779b97f4a7c15);
+    return (uint32_t)(sum ^ sum >> 32) * UINT32_C(0x9e3779b1) >> index->shift;
 }
 
 static inline bool key_differs(const uint64_t *a, const uint64_t *b, uint32_t width) {
@@ -52,12 +51,15 @@ static inline bool key_differs(const uint64_t *a, const uint64_t *b, uint32_t wi
     return difference != 0;
 }
 
-/* Text as a key: its bytes, zeros, and its size in the last byte. `size` is at most 8 * width, and
- * if it is that much the key equals no shorter text's. */
+/* `size` bytes of ones, then zeros. */
+static inline const char *key_text_mask(size_t size) {
+    _Alignas(64) static const uint64_t MASKS[2 * KEY_WORDS_MAX] = {UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX};
+    return (const char *)&MASKS[KEY_WORDS_MAX] - size;
+}
+
+/* Text of fewer than 8 * width bytes as a key: its bytes, zeros, and its size in the last byte. */
 static inline void key_pack_text(const char *text, uint32_t size, uint32_t width, uint64_t *key) {
-    static const uint64_t MASKS[2 * KEY_WORDS_MAX] = {UINT64_MAX, UINT64_MAX, UINT64_MAX,
-                                                      UINT64_MAX};
-    const char *const mask = (const char *)&MASKS[KEY_WORDS_MAX] - size;
+    const char *const mask = key_text_mask(size);
     for (size_t word = 0; word < width; word++) {
         key[word] = load_u64(text + 8 * word) & load_u64(mask + 8 * word);
     }

@@ -22,9 +22,8 @@ static inline int64_t smaller(int64_t a, int64_t b) {
     return a < b ? a : b;
 }
 
-static uint32_t add_by_id(int64_t *sums, uint32_t groups, const uint32_t *ids,
+static uint32_t add_by_id(int64_t *sums, const uint32_t *ids,
                           const int64_t *values, uint32_t count) {
-    (void)groups;
 #pragma GCC unroll 8
     for (size_t row = 0; row < count; row++) {
         int64_t sum;
@@ -36,8 +35,7 @@ static uint32_t add_by_id(int64_t *sums, uint32_t groups, const uint32_t *ids,
     return count;
 }
 
-static void count_by_id(int64_t *counts, uint32_t groups, const uint32_t *ids, uint32_t count) {
-    (void)groups;
+static void count_by_id(int64_t *counts, const uint32_t *ids, uint32_t count) {
 #pragma GCC unroll 8
     for (size_t row = 0; row < count; row++) {
         counts[ids[row]]++;
@@ -73,15 +71,25 @@ static void multiply(const int64_t *a, const int64_t *b, uint32_t count,
     }
 }
 
-static IntRange magnitudes(const double *values, uint32_t count) {
-    int64_t below_low = INT64_MAX - 1;
-    int64_t high = 0;
+/* 0 for zero. Lanes of 32 bits have a vector maximum in every instruction set. */
+static inline int32_t magnitude_of(double value) {
+    const uint64_t bits = (uint64_t)bits_of(value);
+    return (int32_t)((uint32_t)(bits >> 32) & INT32_MAX) | ((uint32_t)bits != 0);
+}
+
+static inline int32_t exponent_of(int32_t magnitude) {
+    return magnitude ? (magnitude >> 20) - 1022 : NO_EXPONENT;
+}
+
+static IntRange exponents(const double *values, uint32_t count) {
+    uint32_t below_low = INT32_MAX - 1;
+    int32_t high = 0;
     for (size_t row = 0; row < count; row++) {
-        const int64_t magnitude = bits_of(values[row]) & INT64_MAX;
-        below_low = smaller(below_low, (magnitude - 1) & INT64_MAX);
-        high = larger(high, magnitude);
+        const int32_t magnitude = magnitude_of(values[row]);
+        below_low = (uint32_t)magnitude - 1 < below_low ? (uint32_t)magnitude - 1 : below_low;
+        high = magnitude > high ? magnitude : high;
     }
-    return (IntRange){below_low + 1, high};
+    return (IntRange){exponent_of((int32_t)below_low + 1), exponent_of(high)};
 }
 
 /* Adding it to a small enough value leaves that value's units in the low bits. */
@@ -89,19 +97,19 @@ static inline double rounder(int32_t exponent) {
     return ldexp(1.5, exponent + 52);
 }
 
-static int64_t split(const double *values, uint32_t count, int32_t exponent,
+static int32_t split(const double *values, uint32_t count, int32_t exponent,
                      int64_t *restrict units, double *rests) {
     const double offset = rounder(exponent);
-    int64_t high = 0;
+    int32_t high = 0;
 #pragma GCC ivdep
     for (size_t row = 0; row < count; row++) {
         const double rounded = values[row] + offset;
         const double rest = values[row] - (rounded - offset);
         units[row] = bits_of(rounded) - bits_of(offset);
         rests[row] = rest;
-        high = larger(high, bits_of(rest) & INT64_MAX);
+        high = magnitude_of(rest) > high ? magnitude_of(rest) : high;
     }
-    return high;
+    return exponent_of(high);
 }
 
 static void multiply_reals(const double *a, const double *b, uint32_t count, double *restrict high,
@@ -188,6 +196,6 @@ static void keep_smallest(int64_t *best, const uint32_t *ids, const int64_t *cod
 }
 
 const TotalKernels KERNEL_TABLE(total) = {add_by_id,   count_by_id,  sum,          range,
-                                          multiply,    magnitudes,   split,        multiply_reals,
+                                          multiply,    exponents,   split,        multiply_reals,
                                           to_reals,    order_reals,  order_keys,   mask,
                                           has_missing, keep_largest, keep_smallest};

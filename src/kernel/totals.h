@@ -4,6 +4,8 @@
 #include "base/number.h"
 #include "kernel/isa.h"
 
+enum { NO_EXPONENT = -2000 }; /* of zero */
+
 typedef struct IntRange {
     int64_t low, high;
 } IntRange;
@@ -15,19 +17,20 @@ static inline int64_t order_real_bits(int64_t bits) {
 
 typedef struct TotalKernels {
     /* sums[ids[i]] += values[i], up to the first row that would overflow, which it returns. */
-    uint32_t (*add_by_id)(int64_t *sums, uint32_t groups, const uint32_t *ids,
+    uint32_t (*add_by_id)(int64_t *sums, const uint32_t *ids,
                           const int64_t *values, uint32_t count);
-    void (*count_by_id)(int64_t *counts, uint32_t groups, const uint32_t *ids, uint32_t count);
+    void (*count_by_id)(int64_t *counts, const uint32_t *ids, uint32_t count);
     Int128 (*sum)(const int64_t *values, uint32_t count);
     IntRange (*range)(const int64_t *values, uint32_t count);
     void (*multiply)(const int64_t *a, const int64_t *b, uint32_t count, int64_t *products);
 
-    /* The bits of the largest magnitude, and of the smallest other than zero. */
-    IntRange (*magnitudes)(const double *values, uint32_t count);
+    /* Exponents e with magnitude < 2^e: of the smallest value other than zero, and of the largest.
+ * Subnormals count as -1022 and values that are not finite as 1025. */
+    IntRange (*exponents)(const double *values, uint32_t count);
     /* Rounds each value to a whole number of 2^exponent, which goes to `units`, and leaves what is
      * left in `rests`, which may be `values`. Values must be under 2^(exponent + 51). Returns the
-     * bits of the largest magnitude left. */
-    int64_t (*split)(const double *values, uint32_t count, int32_t exponent, int64_t *units,
+     * exponent of the largest rest. */
+    int32_t (*split)(const double *values, uint32_t count, int32_t exponent, int64_t *units,
                      double *rests);
     /* a * b = high + low exactly, unless it overflows or underflows. */
     void (*multiply_reals)(const double *a, const double *b, uint32_t count, double *high,

@@ -85,7 +85,7 @@ Status bag_arrange(Bag *bag, uint32_t groups, Error *err) {
     TRY(slab_reserve(&bag->grouped, bag->count * code_bytes(bag), err));
     memset(ends, 0, groups * sizeof *ends);
     for (size_t at = 0; at < bag->count; at += BATCH_ROWS) {
-        bag->coder.kernels->count_by_id(bag->ends.ints, groups, bag->ids.ids + at,
+        bag->coder.kernels->count_by_id(bag->ends.ints, bag->ids.ids + at,
                                         (uint32_t)min_u64(BATCH_ROWS, bag->count - at));
     }
     uint64_t start = 0;

@@ -1,5 +1,8 @@
 #include "op/group/extreme.h"
 
+#include <math.h>
+
+#define ROUGH_ERROR 1e-13
 #define NO_TEXT UINT32_MAX /* in place of an exported size */
 
 void extreme_free(Extreme *extreme) {
@@ -63,30 +66,48 @@ static Status add_texts(Extreme *extreme, const uint32_t *ids, const Vector *val
     return OK;
 }
 
-static void add_wide_codes(Extreme *extreme, const uint32_t *ids, const int64_t *code,
-                           uint32_t count) {
+/* Wide codes are dear, so rows are first judged by a rough double. */
+static void add_wide(Extreme *extreme, const uint32_t *ids, const Vector *values) {
     const int direction = extreme->is_least ? -1 : 1;
-    for (uint32_t row = 0; row < count; row++, code += CODE_WIDE_WORDS) {
+    double steps[NUMBER_DIGITS + 1] = {1};
+    for (size_t scale = 1; scale < COUNT_OF(steps); scale++) {
+        steps[scale] = steps[scale - 1] * 0.1;
+    }
+    for (uint32_t row = 0; row < values->rows; row++) {
         int64_t *const best = extreme->best.ints + (size_t)(ids ? ids[row] : 0) * CODE_WIDE_WORDS;
-        if (*code != CODE_MISSING &&
-            (*best == CODE_MISSING || codes_compare(code, best, CODE_WIDE_WORDS) == direction)) {
-            memcpy(best, code, CODE_WIDE_WORDS * sizeof *code);
+        const Number number = vector_number(values, row);
+        const double digits = number.coefficient == (int64_t)number.coefficient
+                                  ? (double)(int64_t)number.coefficient
+                                  : (double)number.coefficient;
+        const double rough = number.is_real ? number.real : digits * steps[number.scale];
+        const bool has_best = *best != CODE_MISSING;
+        if (vector_is_missing(values, row) ||
+            (has_best && (code_real(*best) - rough) * direction > fabs(rough) * ROUGH_ERROR)) {
+            continue;
+        }
+        int64_t code[CODE_WIDE_WORDS];
+        code_wide(number, false, code);
+        if (!has_best || codes_compare(code, best, CODE_WIDE_WORDS) == direction) {
+            memcpy(best, code, sizeof code);
         }
     }
 }
 
 Status extreme_add(Extreme *extreme, const uint32_t *ids, const Vector *values, Error *err) {
+    Coder *const coder = &extreme->coder;
     if (extreme->is_text) {
         return add_texts(extreme, ids, values, err);
     }
-    const TotalKernels *const kernels = extreme->coder.kernels;
     const int64_t *codes = NULL;
-    TRY(coder_encode(&extreme->coder, values, &extreme->best, extreme->groups, &codes, err));
-    if (extreme->coder.coding.kind == CODES_WIDE) {
-        add_wide_codes(extreme, ids, codes, values->rows);
+    if (coder->coding.kind != CODES_WIDE) {
+        TRY(coder_encode(coder, values, &extreme->best, extreme->groups, &codes, err));
+    }
+    if (coder->coding.kind == CODES_WIDE) {
+        add_wide(extreme, ids, values);
+    } else if (extreme->is_least) {
+        coder->kernels->keep_smallest(extreme->best.ints, ids, codes, values->rows);
     } else {
-        (extreme->is_least ? kernels->keep_smallest
-                           : kernels->keep_largest)(extreme->best.ints, ids, codes, values->rows);
+        coder->kernels->keep_largest(extreme->best.ints, ids, codes, values->rows);
     }
     return OK;
 }

@@ -74,16 +74,11 @@ static void add_limbs(Total *total, const uint32_t *ids, const int64_t *limbs, u
     }
     int64_t *const sums = total_plane(total, scale, level);
     for (uint32_t row = 0; sums && row < count; row++) {
-        row += total->kernels->add_by_id(sums, total->groups, ids + row, limbs + row, count - row);
+        row += total->kernels->add_by_id(sums, ids + row, limbs + row, count - row);
         if (row < count) {
             total_add_limb(total, ids[row], scale, level, limbs[row]);
         }
     }
-}
-
-/* Values of this magnitude are under 2 to this power. */
-static int32_t exponent_above(int64_t magnitude_bits) {
-    return (int32_t)(magnitude_bits >> FRACTION_BITS) - REAL_BIAS + 1;
 }
 
 /* Peels limbs off all values at once, from the top. False if it left out some that are not finite.
@@ -92,9 +87,9 @@ static bool add_reals(Total *total, const uint32_t *ids, const double *reals, ui
                       int32_t scale) {
     _Alignas(64) int64_t limbs[STRIP_ROWS];
     _Alignas(64) double rests[STRIP_ROWS];
-    int64_t largest = total->kernels->magnitudes(reals, count).high;
-    for (int32_t pass = 0; largest && pass < SPLIT_PASSES_MAX; pass++, reals = rests) {
-        const int32_t level = level_of(exponent_above(largest) - SPLIT_BITS + LIMB_BITS - 1);
+    int32_t largest = (int32_t)total->kernels->exponents(reals, count).high;
+    for (int32_t pass = 0; largest != NO_EXPONENT && pass < SPLIT_PASSES_MAX; pass++, reals = rests) {
+        const int32_t level = level_of(largest - SPLIT_BITS + LIMB_BITS - 1);
         if (level < -SPLIT_LEVEL_MAX || level > SPLIT_LEVEL_MAX) {
             break;
         }
@@ -102,7 +97,7 @@ static bool add_reals(Total *total, const uint32_t *ids, const double *reals, ui
         add_limbs(total, ids, limbs, count, scale, level);
     }
     bool are_finite = true;
-    for (uint32_t row = 0; largest && row < count; row++) {
+    for (uint32_t row = 0; largest != NO_EXPONENT && row < count; row++) {
         Term term = term_of(number_real(reals[row]));
         term.scale = scale;
         if (isfinite(reals[row])) {
@@ -205,9 +200,9 @@ static Factors factors_of(const TotalKernels *kernels, const Vector *values, uin
         return (Factors){.ints = values->ints + first, .bits = 63 - spare};
     }
     if (values->storage == STORE_REAL) {
-        const IntRange range = kernels->magnitudes(values->reals + first, count);
-        if (exponent_above(range.low) > -FACTOR_EXPONENT_MAX &&
-            exponent_above(range.high) < FACTOR_EXPONENT_MAX) {
+        const IntRange range = kernels->exponents(values->reals + first, count);
+        if (range.low > -FACTOR_EXPONENT_MAX &&
+            range.high < FACTOR_EXPONENT_MAX) {
             return (Factors){.reals = values->reals + first};
         }
     }
@@ -259,7 +254,7 @@ void sum_products(Total *total, const uint32_t *ids, const Vector *a, const Vect
 void sum_rows(Total *total, const uint32_t *ids, uint32_t rows) {
     int64_t *const counts = total_plane(total, 0, 0);
     if (counts && ids) {
-        total->kernels->count_by_id(counts, total->groups, ids, rows);
+        total->kernels->count_by_id(counts, ids, rows);
     } else if (counts) {
         counts[0] += rows;
     }

@@ -8,13 +8,6 @@ static int64_t real_code(double real) {
     return isnan(real) ? INT64_MAX : order_real_bits((int64_t)load_u64(&real));
 }
 
-static double code_real(int64_t code) {
-    const int64_t bits = order_real_bits(code);
-    double real;
-    memcpy(&real, &bits, sizeof real);
-    return real;
-}
-
 Number number_prefer_exact(Number number) {
     const double magnitude = fabs(number.real);
     if (!number.is_real || !(magnitude <= 1e38)) { /* that double is just under 10^38 */
@@ -44,7 +37,7 @@ static int32_t digit_count(UInt128 magnitude) {
 
 /* The nearest double nearly always decides. Then come the decimal exponent, all 38 digits, and a
  * last bit that marks a double. */
-static void encode_wide(Number number, bool is_for_keys, int64_t *code) {
+void code_wide(Number number, bool is_for_keys, int64_t *code) {
     const Number exact = number_prefer_exact(number);
     const double real = number.is_real ? number.real : number_to_double(number);
     code[0] = real_code(is_for_keys ? real + 0.0 : real);
@@ -107,7 +100,7 @@ static inline bool encode_number(Coding coding, bool is_for_keys, Number number,
         *code = real_code(is_for_keys ? number.real + 0.0 : number.real);
         return number.is_real;
     case CODES_WIDE:
-        encode_wide(number, is_for_keys, code);
+        code_wide(number, is_for_keys, code);
         return true;
     default:
         return false;

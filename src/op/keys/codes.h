@@ -35,6 +35,14 @@ static inline int codes_compare(const int64_t *a, const int64_t *b, uint32_t wid
     return 0;
 }
 
+/* The first word of a real or wide code is the nearest double. */
+static inline double code_real(int64_t code) {
+    const int64_t bits = order_real_bits(code);
+    double real;
+    memcpy(&real, &bits, sizeof real);
+    return real;
+}
+
 /* Set `kernels` and `is_for_keys`, and zero the rest. */
 typedef struct Coder {
     const TotalKernels *kernels;
@@ -51,6 +59,7 @@ Status coder_encode(Coder *coder, const Vector *values, Slab *stored, size_t sto
                     const int64_t **codes, Error *err);
 void coder_free(Coder *coder);
 
+void code_wide(Number number, bool is_for_keys, int64_t *code);
 Number code_number(Coding coding, const int64_t *code);
 /* Decodes the codes at `rows`, or the first `count` when that is NULL. */
 Status codes_decode(Coding coding, const int64_t *codes, const uint32_t *rows, uint32_t count,

@@ -24,7 +24,7 @@ void word_table_free(WordTable *table) {
 
 static void empty_slots(WordTable *table, uint64_t slot_count) {
     table->slot_count = slot_count;
-    table->index.shift = (uint32_t)__builtin_clzll(slot_count) + 1;
+    table->index.shift = (uint32_t)__builtin_clzll(slot_count) - 31;
     memset(table->slots.ids, 0, slot_count * sizeof(uint32_t));
 }
 
@@ -39,11 +39,8 @@ uint64_t word_table_bytes(const WordTable *table) {
 }
 
 static uint64_t slots_for(uint64_t size) {
-    return max_u64(size * DENSE_LOAD, min_u64(size * SPARSE_LOAD, SPARSE_SLOTS_MAX));
-}
-
-static inline uint64_t home_slot(const KeyIndex *index, const uint64_t *key, uint32_t width) {
-    return key_hash(key, width, index->salt) >> index->shift;
+    const uint64_t sparse = min_u64(size * SPARSE_LOAD, SPARSE_SLOTS_MAX);
+    return min_u64(max_u64(size * DENSE_LOAD, sparse), UINT64_C(1) << 32);
 }
 
 static Status index_keys(WordTable *table, uint64_t expected, Error *err) {
@@ -64,9 +61,9 @@ static Status index_keys(WordTable *table, uint64_t expected, Error *err) {
         const uint64_t *const key = index.keys + id * index.width;
         if (id + PREFETCH_AHEAD < table->size) {
             __builtin_prefetch(
-                &slots[home_slot(&index, key + PREFETCH_AHEAD * index.width, index.width)]);
+                &slots[key_home(&index, key + PREFETCH_AHEAD * index.width, index.width)]);
         }
-        uint64_t slot = home_slot(&index, key, index.width);
+        uint64_t slot = key_home(&index, key, index.width);
         while (slots[slot]) {
             slot = (slot + 1) & (slot_count - 1);
         }
@@ -90,7 +87,7 @@ settle_misses(WordTable *table, uint32_t width, const uint64_t *keys, const uint
     uint32_t size = table->size;
     for (uint32_t i = 0; i < missed; i++) {
         const uint64_t *const key = keys + (size_t)misses[i] * width;
-        uint64_t slot = home_slot(&index, key, width);
+        uint64_t slot = key_home(&index, key, width);
         while (slots[slot] &&
                key_differs(key, known + (size_t)(slots[slot] & ~KEY_SLOT_TAKEN) * width, width)) {
             slot = (slot + 1) & last_slot;
