@@ -6,7 +6,8 @@
 
 #define SPECIALISED static inline __attribute__((always_inline))
 
-/* A strip goes through several short loops: each either vectorises or keeps many loads in flight. */
+/* A strip goes through several short loops: each either vectorises or keeps many loads in flight.
+ */
 enum { STRIP_ROWS = 256, MASK_BITS = 64 };
 
 typedef uint64_t Words2 __attribute__((vector_size(16), aligned(1), may_alias));
@@ -17,7 +18,9 @@ static inline uint64_t differing_words(const uint64_t *a, const uint64_t *b) {
     uint64_t bits = 0;
 #if defined(KERNEL_AVX512)
     for (size_t at = 0; at < MASK_BITS; at += 8) {
-        bits |= (uint64_t)_mm512_cmpneq_epi64_mask(_mm512_loadu_si512(a + at), _mm512_loadu_si512(b + at)) << at;
+        bits |= (uint64_t)_mm512_cmpneq_epi64_mask(_mm512_loadu_si512(a + at),
+                                                   _mm512_loadu_si512(b + at))
+                << at;
     }
 #elif defined(KERNEL_AVX2)
     for (size_t at = 0; at < MASK_BITS; at += 4) {
@@ -34,8 +37,9 @@ static inline uint64_t differing_words(const uint64_t *a, const uint64_t *b) {
 }
 
 /* Appends to `misses`, and returns their new end. */
-SPECIALISED uint32_t *probe_strip(const KeyIndex *index, uint32_t width, const uint64_t *restrict keys,
-                                  size_t first, size_t count, uint32_t *restrict ids, uint32_t *misses) {
+SPECIALISED uint32_t *probe_strip(const KeyIndex *index, uint32_t width,
+                                  const uint64_t *restrict keys, size_t first, size_t count,
+                                  uint32_t *restrict ids, uint32_t *misses) {
     _Alignas(64) uint32_t homes[STRIP_ROWS];
     _Alignas(64) uint64_t found[STRIP_ROWS * KEY_WORDS_MAX];
     const KeyIndex copy = *index;
@@ -101,7 +105,8 @@ SPECIALISED void pack_strip(const char *const *texts, const uint32_t *sizes, siz
     }
 #pragma GCC unroll 4
     for (size_t row = 0; row < count; row++) {
-        const size_t size = width == KEY_WORDS_MAX ? min_u64(sizes[row], KEY_TEXT_MAX + 1) : sizes[row];
+        const size_t size =
+            width == KEY_WORDS_MAX ? min_u64(sizes[row], KEY_TEXT_MAX + 1) : sizes[row];
         const char *const mask = key_text_mask(size);
         if (width == 2) {
             ((Words2 *)keys)[row] = *(const Words2 *)texts[row] & *(const Words2 *)mask;
@@ -162,12 +167,67 @@ static size_t probe_small_range(const KeyRange *range, const int64_t *keys, size
     }
     return row;
 }
+#elif defined(KERNEL_AVX2)
+/* The offsets of eight keys, in 32 bits each. */
+static inline __m256i load_offsets(const int64_t *keys, __m256i base, __m256i *strays) {
+    const __m256i first = _mm256_sub_epi64(_mm256_loadu_si256((const __m256i *)keys), base);
+    const __m256i second = _mm256_sub_epi64(_mm256_loadu_si256((const __m256i *)keys + 1), base);
+    *strays = _mm256_or_si256(*strays, _mm256_or_si256(first, second));
+    return _mm256_packus_epi32(first, second);
+}
+
+/* The same, by a byte shuffle for each part of the table that is in use. */
+static size_t probe_small_range(const KeyRange *range, const int64_t *keys, size_t count,
+                                uint32_t *ids) {
+    const __m256i base = _mm256_set1_epi64x(range->base);
+    const __m256i none = _mm256_set1_epi8(-1);
+    __m256i parts[KEY_RANGE_SMALL / 16]; /* inverted, so that a shuffle's zero means none */
+    __m256i starts[KEY_RANGE_SMALL / 16];
+    size_t part_count = 0;
+    for (size_t at = 0; at < KEY_RANGE_SMALL; at += 16) {
+        const __m128i part = _mm_loadu_si128((const __m128i *)(range->small_ids + at));
+        parts[part_count] = _mm256_xor_si256(_mm256_broadcastsi128_si256(part), none);
+        starts[part_count] = _mm256_set1_epi8((char)at);
+        part_count += !_mm_test_all_ones(part);
+    }
+    size_t row = 0;
+    for (; row + 32 <= count; row += 32) {
+        __m256i strays = _mm256_setzero_si256();
+        const __m256i low = _mm256_packus_epi32(load_offsets(keys + row, base, &strays),
+                                                load_offsets(keys + row + 8, base, &strays));
+        const __m256i high = _mm256_packus_epi32(load_offsets(keys + row + 16, base, &strays),
+                                                 load_offsets(keys + row + 24, base, &strays));
+        const __m256i at = _mm256_packus_epi16(low, high);
+        __m256i found = none;
+        for (size_t part = 0; part < part_count; part++) {
+            /* Offsets outside this part get their top bit set. */
+            const __m256i within =
+                _mm256_adds_epu8(_mm256_xor_si256(at, starts[part]), _mm256_set1_epi8(0x70));
+            found = _mm256_xor_si256(found, _mm256_shuffle_epi8(parts[part], within));
+        }
+        if (!_mm256_testz_si256(strays, _mm256_set1_epi64x(-KEY_RANGE_SMALL)) ||
+            _mm256_movemask_epi8(_mm256_cmpeq_epi8(found, none))) {
+            break;
+        }
+        /* Packing left the pairs of rows alternating between the two halves. */
+        const __m128i evens = _mm256_castsi256_si128(found);
+        const __m128i odds = _mm256_extracti128_si256(found, 1);
+        const __m128i halves[] = {_mm_unpacklo_epi16(evens, odds), _mm_unpackhi_epi16(evens, odds)};
+        __m256i *const out = (__m256i *)(ids + row);
+        for (size_t half = 0; half < 2; half++) {
+            _mm256_storeu_si256(out + 2 * half, _mm256_cvtepu8_epi32(halves[half]));
+            _mm256_storeu_si256(out + 2 * half + 1,
+                                _mm256_cvtepu8_epi32(_mm_srli_si128(halves[half], 8)));
+        }
+    }
+    return row;
+}
 #endif
 
 static uint32_t probe_range(const KeyRange *range, const int64_t *keys, uint32_t count,
                             uint32_t *ids, uint32_t *misses) {
     size_t first = 0;
-#if defined(KERNEL_AVX512)
+#if defined(KERNEL_AVX2) || defined(KERNEL_AVX512)
     first = range->is_small ? probe_small_range(range, keys, count, ids) : 0;
 #endif
     const uint32_t *const known = range->ids;

@@ -25,7 +25,7 @@ typedef struct KeyIndex {
 /* The ids of the integers from `base` on; all ones for none. */
 typedef struct KeyRange {
     int64_t base;
-    uint64_t span; /* under 2^32 */
+    uint64_t span;                      /* under 2^32 */
     const uint32_t *ids;                /* span + 1, the last one none */
     uint8_t small_ids[KEY_RANGE_SMALL]; /* the same again, if `is_small` */
     bool is_small;
@@ -53,7 +53,8 @@ static inline bool key_differs(const uint64_t *a, const uint64_t *b, uint32_t wi
 
 /* `size` bytes of ones, then zeros. */
 static inline const char *key_text_mask(size_t size) {
-    _Alignas(64) static const uint64_t MASKS[2 * KEY_WORDS_MAX] = {UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX};
+    _Alignas(64) static const uint64_t MASKS[2 * KEY_WORDS_MAX] = {UINT64_MAX, UINT64_MAX,
+                                                                   UINT64_MAX, UINT64_MAX};
     return (const char *)&MASKS[KEY_WORDS_MAX] - size;
 }
 

@@ -22,8 +22,8 @@ static inline int64_t smaller(int64_t a, int64_t b) {
     return a < b ? a : b;
 }
 
-static uint32_t add_by_id(int64_t *sums, const uint32_t *ids,
-                          const int64_t *values, uint32_t count) {
+static uint32_t add_by_id(int64_t *sums, const uint32_t *ids, const int64_t *values,
+                          uint32_t count) {
 #pragma GCC unroll 8
     for (size_t row = 0; row < count; row++) {
         int64_t sum;
@@ -179,10 +179,8 @@ keep_best(int64_t *best, const uint32_t *ids, const int64_t *codes, size_t count
     }
 #pragma GCC unroll 8
     for (size_t row = 0; row < count; row++) {
-        if (__builtin_expect(turned(codes[row], is_turned) > turned(best[ids[row]], is_turned),
-                             0)) {
-            best[ids[row]] = codes[row];
-        }
+        const int64_t old = best[ids[row]];
+        best[ids[row]] = turned(codes[row], is_turned) > turned(old, is_turned) ? codes[row] : old;
     }
 }
 
@@ -196,6 +194,6 @@ static void keep_smallest(int64_t *best, const uint32_t *ids, const int64_t *cod
 }
 
 const TotalKernels KERNEL_TABLE(total) = {add_by_id,   count_by_id,  sum,          range,
-                                          multiply,    exponents,   split,        multiply_reals,
+                                          multiply,    exponents,    split,        multiply_reals,
                                           to_reals,    order_reals,  order_keys,   mask,
                                           has_missing, keep_largest, keep_smallest};

@@ -17,15 +17,15 @@ static inline int64_t order_real_bits(int64_t bits) {
 
 typedef struct TotalKernels {
     /* sums[ids[i]] += values[i], up to the first row that would overflow, which it returns. */
-    uint32_t (*add_by_id)(int64_t *sums, const uint32_t *ids,
-                          const int64_t *values, uint32_t count);
+    uint32_t (*add_by_id)(int64_t *sums, const uint32_t *ids, const int64_t *values,
+                          uint32_t count);
     void (*count_by_id)(int64_t *counts, const uint32_t *ids, uint32_t count);
     Int128 (*sum)(const int64_t *values, uint32_t count);
     IntRange (*range)(const int64_t *values, uint32_t count);
     void (*multiply)(const int64_t *a, const int64_t *b, uint32_t count, int64_t *products);
 
     /* Exponents e with magnitude < 2^e: of the smallest value other than zero, and of the largest.
- * Subnormals count as -1022 and values that are not finite as 1025. */
+     * Subnormals count as -1022 and values that are not finite as 1025. */
     IntRange (*exponents)(const double *values, uint32_t count);
     /* Rounds each value to a whole number of 2^exponent, which goes to `units`, and leaves what is
      * left in `rests`, which may be `values`. Values must be under 2^(exponent + 51). Returns the

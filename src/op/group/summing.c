@@ -88,7 +88,8 @@ static bool add_reals(Total *total, const uint32_t *ids, const double *reals, ui
     _Alignas(64) int64_t limbs[STRIP_ROWS];
     _Alignas(64) double rests[STRIP_ROWS];
     int32_t largest = (int32_t)total->kernels->exponents(reals, count).high;
-    for (int32_t pass = 0; largest != NO_EXPONENT && pass < SPLIT_PASSES_MAX; pass++, reals = rests) {
+    for (int32_t pass = 0; largest != NO_EXPONENT && pass < SPLIT_PASSES_MAX;
+         pass++, reals = rests) {
         const int32_t level = level_of(largest - SPLIT_BITS + LIMB_BITS - 1);
         if (level < -SPLIT_LEVEL_MAX || level > SPLIT_LEVEL_MAX) {
             break;
@@ -201,8 +202,7 @@ static Factors factors_of(const TotalKernels *kernels, const Vector *values, uin
     }
     if (values->storage == STORE_REAL) {
         const IntRange range = kernels->exponents(values->reals + first, count);
-        if (range.low > -FACTOR_EXPONENT_MAX &&
-            range.high < FACTOR_EXPONENT_MAX) {
+        if (range.low > -FACTOR_EXPONENT_MAX && range.high < FACTOR_EXPONENT_MAX) {
             return (Factors){.reals = values->reals + first};
         }
     }

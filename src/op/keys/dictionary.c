@@ -141,7 +141,8 @@ static Status place_range(Dictionary *dictionary, Error *err) {
     KeyRange *const range = &dictionary->range;
     const uint64_t reach = (uint64_t)dictionary->extent.high - (uint64_t)dictionary->extent.low;
     range->span = 0;
-    if (reach >= max_u64(RANGE_FREE, (uint64_t)dictionary->table.size * RANGE_PER_KEY) || reach > INT32_MAX) {
+    if (reach >= max_u64(RANGE_FREE, (uint64_t)dictionary->table.size * RANGE_PER_KEY) ||
+        reach > INT32_MAX) {
         return OK;
     }
     const uint64_t span = reach < KEY_RANGE_SMALL ? KEY_RANGE_SMALL : 2 * reach;

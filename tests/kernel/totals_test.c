@@ -1,0 +1,95 @@
+#include "kernel/totals.h"
+#include "support/unit.h"
+
+#include <math.h>
+
+enum { ROWS = 300, GROUPS = 7 };
+
+typedef struct Inputs {
+    uint32_t count;
+    int64_t ints[ROWS], small[ROWS];
+    double reals[ROWS], plain[ROWS];
+    uint32_t ids[ROWS];
+    uint8_t missing[ROWS];
+} Inputs;
+
+/* It has no padding, so two can be compared as bytes. */
+typedef struct Outputs {
+    Int128 sum;
+    IntRange range, exponents;
+    int64_t stop, rest_exponent, has_missing;
+    int64_t by_group[5][GROUPS];
+    int64_t by_row[6][ROWS];
+    double reals[4][ROWS];
+} Outputs;
+
+static void make_inputs(Inputs *in, uint64_t seed) {
+    static const double SPECIALS[] = {0.0, -0.0, INFINITY, -INFINITY, NAN, 0x1p-1074};
+    in->count = (uint32_t)(unit_random(&seed) % ROWS);
+    const uint64_t shift = unit_random(&seed) % 8;
+    for (uint32_t i = 0; i < ROWS; i++) {
+        const int64_t bits = (int64_t)unit_random(&seed);
+        const uint64_t pick = unit_random(&seed) % 500;
+        in->ints[i] = pick ? bits >> shift : INT64_MIN;
+        in->small[i] = bits >> 33;
+        in->plain[i] = ldexp((double)bits, -60 - (int)(pick % 40));
+        in->reals[i] = pick < COUNT_OF(SPECIALS) ? SPECIALS[pick] : in->plain[i];
+        in->ids[i] = (uint32_t)(pick % GROUPS);
+        in->missing[i] = pick % 5 == 0;
+    }
+}
+
+static void run_all(const TotalKernels *kernels, const Inputs *in, Outputs *out) {
+    const uint32_t count = in->count;
+    memset(out, 0, sizeof *out);
+    out->sum = kernels->sum(in->ints, count);
+    out->range = kernels->range(in->ints, count);
+    out->exponents = kernels->exponents(in->reals, count);
+    out->stop = kernels->add_by_id(out->by_group[0], in->ids, in->ints, count);
+    out->has_missing = kernels->has_missing(in->ints, count);
+    kernels->count_by_id(out->by_group[1], in->ids, count);
+    kernels->keep_largest(out->by_group[2], in->ids, in->ints, count);
+    kernels->keep_smallest(out->by_group[3], in->ids, in->ints, count);
+    kernels->keep_largest(out->by_group[4], NULL, in->ints, count);
+    kernels->keep_smallest(out->by_group[4] + 1, NULL, in->ints, count);
+    out->rest_exponent = kernels->split(in->plain, count, -48, out->by_row[0], out->reals[0]);
+    kernels->multiply(in->small, in->small, count, out->by_row[1]);
+    kernels->order_reals(in->reals, count, out->by_row[2]);
+    kernels->order_keys(in->reals, count, out->by_row[3]);
+    kernels->mask(in->ints, in->missing, count, out->by_row[4]);
+    kernels->multiply_reals(in->plain, in->plain, count, out->reals[1], out->reals[2]);
+    kernels->to_reals(in->small, count, out->reals[3]);
+}
+
+static void every_kernel_matches_the_portable_one(void) {
+    static Inputs in;
+    static Outputs expected, got;
+    for (uint64_t seed = 0; seed < 300; seed++) {
+        make_inputs(&in, seed);
+        run_all(total_kernels(ISA_PORTABLE), &in, &expected);
+        for (Isa isa = ISA_AVX2; isa < ISA_COUNT && isa_is_supported(isa); isa++) {
+            run_all(total_kernels(isa), &in, &got);
+            CU_ASSERT(text_equal((Text){(const char *)&got, sizeof got},
+                                 (Text){(const char *)&expected, sizeof expected}));
+        }
+    }
+}
+
+static void splitting_and_summing_lose_nothing(void) {
+    static Inputs in;
+    static Outputs out;
+    for (uint64_t seed = 0; seed < 50; seed++) {
+        make_inputs(&in, seed);
+        run_all(total_kernels(ISA_PORTABLE), &in, &out);
+        Int128 sum = 0;
+        for (uint32_t i = 0; i < in.count; i++) {
+            sum += in.ints[i];
+            CU_ASSERT_EQUAL(in.plain[i] - ldexp((double)out.by_row[0][i], -48), out.reals[0][i]);
+            CU_ASSERT(fabs(out.reals[0][i]) < ldexp(1, (int)out.rest_exponent) || !out.reals[0][i]);
+            CU_ASSERT_EQUAL(out.reals[3][i], (double)in.small[i]);
+        }
+        CU_ASSERT(sum == out.sum);
+    }
+}
+
+UNIT_MAIN(TEST(every_kernel_matches_the_portable_one), TEST(splitting_and_summing_lose_nothing))
