@@ -205,3 +205,20 @@ Status node_child(const Node *group, const char *name, Node **child, Error *err)
                          link.type != H5L_TYPE_HARD;
     return dangles ? OK : status;
 }
+
+Status node_look_beside_file(Node *dataset, Error *err) {
+    Hdf5File *const file = dataset->file;
+    hid_t *kept = (hid_t *)file->kept.data;
+    while (*kept != dataset->id) {
+        kept++;
+    }
+    /* The library refuses a second prefix for a dataset that is open. */
+    hdf5_release(dataset->id);
+    const hid_t access = H5Pcreate(H5P_DATASET_ACCESS);
+    *kept = dataset->id = access >= 0 && H5Pset_efile_prefix(access, "${ORIGIN}") >= 0
+                              ? H5Dopen2(file->id, dataset->path, access)
+                              : H5I_INVALID_HID;
+    const Status status = dataset->id < 0 ? fail_hdf5(err, file->path, "open %s", dataset->path) : OK;
+    hdf5_release(access);
+    return status;
+}

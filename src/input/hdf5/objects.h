@@ -58,6 +58,8 @@ Status node_child(const Node *group, const char *name, Node **child, Error *err)
 Status node_dataset(const Node *parent, const char *path, Node **node, Error *err);
 /* *node is NULL if the reference leads to no dataset. */
 Status node_dereference(Hdf5File *file, hobj_ref_t reference, Node **node, Error *err);
+/* Has the library look for a dataset's external raw files in the folder of its own file. */
+Status node_look_beside_file(Node *dataset, Error *err);
 /* Closes the node, and all that was opened after it, without waiting for the file's end. */
 void node_close(Node *node);
 /* A group's links, in creation order if the file tracks it, else by name. */

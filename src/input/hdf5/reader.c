@@ -23,7 +23,7 @@ void reader_open(Reader *reader, Hdf5File *file) {
 
 void reader_clear(Reader *reader) {
     for (Tiles *tiles = reader->tiles; tiles; tiles = tiles->next) {
-        tiles->owner->tiles = NULL;
+        tiles->store.dataset->tiles = NULL;
         tiles_free(tiles);
     }
     for (ColumnState *state = reader->states; state; state = state->next) {
@@ -75,7 +75,6 @@ static Status open_tiles(Reader *reader, Node *dataset, Error *err) {
         tiles_free(tiles);
         return status;
     }
-    tiles->owner = dataset;
     tiles->next = reader->tiles;
     reader->tiles = dataset->tiles = tiles;
     return OK;

@@ -24,7 +24,7 @@ static Status find_grain(const TableSpec *table, uint64_t rows, Bands *grain, Er
     const Node *previous = NULL;
     for (uint32_t c = 0; c < table->count; c++) {
         const ColumnSpec *const column = table->columns[c];
-        const Node *const dataset = column->dataset;
+        Node *const dataset = column->dataset;
         if (!dataset || dataset == previous || column->is_hidden ||
             column->form == FORM_UNREADABLE || column->form == FORM_JOINED_TEXT) {
             continue;

@@ -169,6 +169,23 @@ static Status check_dataset(const Node *dataset, uint32_t depth, Error *err) {
     return status;
 }
 
-Status sources_check(const Node *dataset, Error *err) {
+/* Whether the first external file lies beside the file that names it. */
+static bool has_raw_file_beside(const Node *dataset) {
+    const hid_t creation = H5Dget_create_plist(dataset->id);
+    Path name = {""};
+    Path holder;
+    Path found;
+    const bool is_beside = H5Pget_external_count(creation) > 0 &&
+                           H5Pget_external(creation, 0, sizeof name.text - 1, name.text, NULL, NULL) >= 0 &&
+                           H5Fget_name(dataset->id, holder.text, sizeof holder.text) >= 0 &&
+                           try_path(&found, folder_of(holder.text), name.text);
+    hdf5_release(creation);
+    return is_beside;
+}
+
+Status sources_ready(Node *dataset, Error *err) {
+    if (has_raw_file_beside(dataset)) {
+        TRY(node_look_beside_file(dataset, err));
+    }
     return check_dataset(dataset, 0, err);
 }

@@ -5,4 +5,4 @@
 
 /* Fails with the name of a lost source of a virtual dataset, a lost or short external file, or an
  * absent filter. */
-Status sources_check(const Node *dataset, Error *err);
+Status sources_ready(Node *dataset, Error *err);

@@ -141,7 +141,7 @@ static Status read_layout(Store *store, hid_t creation, Error *err) {
     return dataset->elements ? choose_route(store, creation, err) : OK;
 }
 
-Status store_inspect(Store *store, const Node *dataset, Error *err) {
+Status store_inspect(Store *store, Node *dataset, Error *err) {
     *store = (Store){.dataset = dataset,
                      .rank = dataset->rank ? dataset->rank : 1,
                      .dims = {1},
@@ -170,7 +170,7 @@ Status store_ready(const Store *store, Error *err) {
     if (store->route != ROUTE_LIBRARY) {
         return OK;
     }
-    return sources_check(dataset, err);
+    return sources_ready(store->dataset, err);
 }
 
 static void *allocate_pointee(size_t size, void *arena) {

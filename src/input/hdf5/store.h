@@ -11,7 +11,7 @@ typedef enum Route {
 } Route;
 
 typedef struct Store {
-    const Node *dataset;
+    Node *dataset;
     Route route;
     H5D_layout_t layout;
     bool is_external;
@@ -34,7 +34,7 @@ typedef struct Store {
 } Store;
 
 /* Finds the layout and reads nothing else. */
-Status store_inspect(Store *store, const Node *dataset, Error *err);
+Status store_inspect(Store *store, Node *dataset, Error *err);
 /* Checks that all that reading needs is there: filters, and other files. */
 Status store_ready(const Store *store, Error *err);
 /* Tiles count in C order. What the elements point to goes into `pointees`. */

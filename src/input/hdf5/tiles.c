@@ -90,7 +90,7 @@ static Status plan_slots(Tiles *tiles, uint64_t limit, Error *err) {
     return tiles->memory && tiles->slots ? OK : fail_memory(err);
 }
 
-Status tiles_open(Tiles *tiles, const Node *dataset, Decoder *decoder, uint64_t limit, Error *err) {
+Status tiles_open(Tiles *tiles, Node *dataset, Decoder *decoder, uint64_t limit, Error *err) {
     *tiles = (Tiles){.decoder = decoder, .scratch = -1};
     TRY(store_inspect(&tiles->store, dataset, err));
     TRY(store_ready(&tiles->store, err));

@@ -24,8 +24,7 @@ typedef struct Tiles {
     Store store;
     Heap *heap; /* if the store has references into one */
     Decoder *decoder;
-    Node *owner; /* this and `next` are for the reader */
-    struct Tiles *next;
+    struct Tiles *next; /* for the reader that owns it */
 
     uint32_t rank; /* after joining the dimensions that tiles do not cut */
     uint64_t dims[H5S_MAX_RANK];
@@ -52,7 +51,7 @@ typedef struct Pick {
 
 Bands tiles_bands(const Store *store);
 /* `limit` is the most memory to keep bands in. Call tiles_free() also after a failure. */
-Status tiles_open(Tiles *tiles, const Node *dataset, Decoder *decoder, uint64_t limit, Error *err);
+Status tiles_open(Tiles *tiles, Node *dataset, Decoder *decoder, uint64_t limit, Error *err);
 /* Where the bands end that can be kept along with that of `element`. */
 uint64_t tiles_reach(const Tiles *tiles, uint64_t element);
 /* Either copies the bytes side by side into `room`, or points into a tile. That lasts while reads
