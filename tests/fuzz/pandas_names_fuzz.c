@@ -9,7 +9,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 static void visit(Arena *arena, const Pickled *value, uint32_t *budget) {
     Error err;
     const char *name = NULL;
-    if (pickle_name(arena, value, &name, &err) != OK || (value->kind == PICKLE_TEXT) != (value->text != NULL) ||
+    if (pickle_name(arena, value, &name, &err) != OK ||
+        (value->kind == PICKLE_TEXT) != (value->text != NULL) ||
         (value->text && name != value->text)) {
         abort();
     }

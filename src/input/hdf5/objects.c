@@ -218,7 +218,8 @@ Status node_look_beside_file(Node *dataset, Error *err) {
     *kept = dataset->id = access >= 0 && H5Pset_efile_prefix(access, "${ORIGIN}") >= 0
                               ? H5Dopen2(file->id, dataset->path, access)
                               : H5I_INVALID_HID;
-    const Status status = dataset->id < 0 ? fail_hdf5(err, file->path, "open %s", dataset->path) : OK;
+    const Status status =
+        dataset->id < 0 ? fail_hdf5(err, file->path, "open %s", dataset->path) : OK;
     hdf5_release(access);
     return status;
 }

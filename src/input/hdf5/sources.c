@@ -175,10 +175,11 @@ static bool has_raw_file_beside(const Node *dataset) {
     Path name = {""};
     Path holder;
     Path found;
-    const bool is_beside = H5Pget_external_count(creation) > 0 &&
-                           H5Pget_external(creation, 0, sizeof name.text - 1, name.text, NULL, NULL) >= 0 &&
-                           H5Fget_name(dataset->id, holder.text, sizeof holder.text) >= 0 &&
-                           try_path(&found, folder_of(holder.text), name.text);
+    const bool is_beside =
+        H5Pget_external_count(creation) > 0 &&
+        H5Pget_external(creation, 0, sizeof name.text - 1, name.text, NULL, NULL) >= 0 &&
+        H5Fget_name(dataset->id, holder.text, sizeof holder.text) >= 0 &&
+        try_path(&found, folder_of(holder.text), name.text);
     hdf5_release(creation);
     return is_beside;
 }

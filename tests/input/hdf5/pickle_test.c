@@ -18,7 +18,8 @@ static const char *name_of(const Pickled *value) {
 }
 
 static void names_of_both_pythons(void) {
-    const Pickled *const list = parse("(lp0\nV\xe9\\u20ac\\u005c\np1\naS'\\xc3\\xa9\\'s'\naI-7\naL8L\naF0.5\naI01\nag1\na.");
+    const Pickled *const list = parse(
+        "(lp0\nV\xe9\\u20ac\\u005c\np1\naS'\\xc3\\xa9\\'s'\naI-7\naL8L\naF0.5\naI01\nag1\na.");
     static const char *const NAMES[] = {"é€\\", "é's", "-7", "8", "0.5", "True", "é€\\", "(none)"};
     for (size_t i = 0; i < COUNT_OF(NAMES); i++) {
         CU_ASSERT_STRING_EQUAL(name_of(pickle_item(list, i)), NAMES[i]);
@@ -34,11 +35,13 @@ static void calls_are_only_placeholders(void) {
 }
 
 static void other_text_is_no_pickle(void) {
-    static const char *const TEXTS[] = {"", ".", "(.", "No.", "Volts.", "l.", "Na.", "g5\n.", "Np99999999\n.", "V\\u12\n.", "NN."};
+    static const char *const TEXTS[] = {
+        "", ".", "(.", "No.", "Volts.", "l.", "Na.", "g5\n.", "Np99999999\n.", "V\\u12\n.", "NN."};
     for (size_t i = 0; i < COUNT_OF(TEXTS); i++) {
         CU_ASSERT_PTR_NULL(parse(TEXTS[i]));
     }
     arena_free(&arena);
 }
 
-UNIT_MAIN(TEST(names_of_both_pythons), TEST(calls_are_only_placeholders), TEST(other_text_is_no_pickle))
+UNIT_MAIN(TEST(names_of_both_pythons), TEST(calls_are_only_placeholders),
+          TEST(other_text_is_no_pickle))
