@@ -1,14 +1,14 @@
 #include "io/spool.h"
 
 #include "base/memory.h"
+#include "base/random.h"
 #include "io/file.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-/* Small enough that a sort can fill hundreds of spools at once under a small budget. */
-enum { PAGE_BYTES = 64 << 10, PAGE_ROOM = PAGE_BYTES - READ_PAD, SLAB_BYTES = 2 << 20 };
+enum { PAGE_BYTES = SPOOL_PAGE_BYTES, PAGE_ROOM = PAGE_BYTES - READ_PAD, SLAB_BYTES = 2 << 20 };
 
 /* Pages are reused, never returned, so each is faulted in once. All spools share one spill file. */
 typedef struct SpoolPool {
@@ -137,7 +137,7 @@ static Status spill(Runtime *runtime, Block *block, Error *err) {
     return OK;
 }
 
-static Status close_block(Spool *spool, Error *err) {
+Status spool_close(Spool *spool, Error *err) {
     Runtime *const runtime = spool->runtime;
     if (!spool->open.size) {
         release(runtime->spool_pool, &spool->open);
@@ -156,7 +156,7 @@ static Status close_block(Spool *spool, Error *err) {
 
 Status spool_reserve(Spool *spool, size_t size, char **room, Error *err) {
     if (!spool->open.data || size > spool->open.room - spool->open.size) {
-        TRY(close_block(spool, err));
+        TRY(spool_close(spool, err));
         TRY(allocate(spool->runtime->spool_pool, size, &spool->open, err));
     }
     *room = spool->open.data + spool->open.size;
@@ -166,6 +166,20 @@ Status spool_reserve(Spool *spool, size_t size, char **room, Error *err) {
 void spool_commit(Spool *spool, size_t used) {
     spool->open.size += used;
     spool->size += used;
+}
+
+size_t spool_room(const Spool *spool) {
+    return spool->open.room - spool->open.size;
+}
+
+void spool_scramble(Spool *spool, uint64_t seed) {
+    Block *const blocks = (Block *)spool->blocks.data;
+    for (size_t left = spool->blocks.size / sizeof(Block); left > 1; left--) {
+        Block *const chosen = &blocks[random_next(&seed) % left];
+        const Block last = blocks[left - 1];
+        blocks[left - 1] = *chosen;
+        *chosen = last;
+    }
 }
 
 Status spool_write(Spool *spool, Text bytes, Error *err) {
@@ -188,7 +202,7 @@ static Status next_block(Spool *spool, bool give_up, Text *text, Error *err) {
     SpoolPool *const pool = spool->runtime->spool_pool;
     release(pool, &spool->lent);
     if (spool->open.data) {
-        TRY(close_block(spool, err));
+        TRY(spool_close(spool, err));
     }
     if (spool->next_block == spool->blocks.size / sizeof(Block)) {
         *text = (Text){0};

@@ -3,6 +3,10 @@
 
 #include "base/runtime.h"
 
+/* The memory that a spool holds while it is added to or read. Small enough that a sort can fill
+ * hundreds of spools at once under a small budget. */
+enum { SPOOL_PAGE_BYTES = 64 << 10 };
+
 typedef struct Spool Spool;
 
 Status spool_create(Runtime *runtime, Spool **spool, Error *err);
@@ -14,9 +18,15 @@ void spool_pool_free(Runtime *runtime);
  * how many were used. What one commit adds is never split between blocks. */
 Status spool_reserve(Spool *spool, size_t size, char **room, Error *err);
 void spool_commit(Spool *spool, size_t used);
+size_t spool_room(const Spool *spool); /* all that was reserved, which may be more than was asked */
 /* Adds bytes that may be split between blocks anywhere. */
 Status spool_write(Spool *spool, Text bytes, Error *err);
 uint64_t spool_size(const Spool *spool); /* all bytes ever added */
+
+/* Ends adding before the first read, so that the last block may spill. */
+Status spool_close(Spool *spool, Error *err);
+/* Before the first read: puts the closed blocks in a random order. */
+void spool_scramble(Spool *spool, uint64_t seed);
 
 /* The next block, valid until the next call; empty at the end. Adding ends at the first read.
  * spool_take() gives up each block's memory as it moves on. After spool_read(), spool_rewind()

@@ -3,7 +3,7 @@
  * storage. Missing, NaN and empty text come last in either direction. */
 #pragma once
 
-#include "base/vector.h"
+#include "op/row_bytes.h"
 
 enum { SORT_KEY_NUMBER_ROOM = 32 };
 
@@ -15,3 +15,12 @@ static inline size_t sort_key_text_room(size_t size) {
 char *sort_key_number(char *out, Number value, bool descending);
 char *sort_key_text(char *out, Text value, bool descending);
 char *sort_key_value(char *out, const Vector *vector, uint32_t row, bool descending);
+
+/* A batch at a time: start `keys` with room for the batch's columns and `extra` bytes a row, add
+ * each column, then call row_bytes_end(). */
+Status sort_keys_begin(RowBytes *keys, Batch batch, uint32_t columns, size_t extra, Error *err);
+void sort_keys_add(RowBytes *keys, const Vector *vector, bool descending);
+
+/* The value that a key starts with, or false if it is missing. Of text, ordered_prefix(). */
+bool sort_key_read_number(const char *key, bool descending, Number *value);
+bool sort_key_read_prefix(const char *key, bool descending, UInt128 *prefix);

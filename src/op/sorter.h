@@ -3,11 +3,7 @@
 #pragma once
 
 #include "base/runtime.h"
-
-typedef struct Record {
-    Text key; /* compared by text_compare() */
-    Text value;
-} Record;
+#include "op/record.h"
 
 typedef struct Sorter Sorter;
 
