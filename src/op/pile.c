@@ -61,3 +61,27 @@ void pile_clear(Pile *pile) {
     spool_free(pile->spool);
     *pile = (Pile){.runtime = pile->runtime};
 }
+
+static Status move_records(Pile *from, Pile *to, RecordTest *stays, void *context, Error *err) {
+    for (;;) {
+        Text block = {0};
+        TRY(pile_take(from, &block, err));
+        if (!block.size) {
+            return OK;
+        }
+        while (block.size) {
+            const Record record = record_take(&block);
+            if (!stays || stays(context, record)) {
+                TRY(pile_copy(to, record, err));
+            }
+        }
+    }
+}
+
+Status pile_filter(Pile *pile, RecordTest *stays, void *context, Error *err) {
+    Pile old = *pile;
+    *pile = (Pile){.runtime = old.runtime};
+    const Status status = move_records(&old, pile, stays, context, err);
+    pile_clear(&old);
+    return status;
+}

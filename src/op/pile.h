@@ -55,3 +55,7 @@ Status pile_read(Pile *pile, Text *block, Error *err);
 Status pile_load(Pile *pile, Buffer *packed, Error *err);
 /* Leaves it empty and ready for adding. */
 void pile_clear(Pile *pile);
+
+/* Keeps the records that pass, or all for NULL, and leaves the pile ready for adding. */
+typedef bool RecordTest(void *context, Record record);
+Status pile_filter(Pile *pile, RecordTest *stays, void *context, Error *err);

@@ -20,7 +20,7 @@ void sorter_free(Sorter *sorter); /* NULL is fine */
 Status sorter_add(Sorter *sorter, const Record *records, uint32_t count, Error *err);
 /* Collective: the shuffle, in bounded rounds. */
 Status sorter_finish(Sorter *sorter, Status so_far, Error *err);
-/* Local: the next records of this rank in order, at most BATCH_ROWS and none at the end. They are
+/* Local: the next records of this rank in order, at most RECORD_BATCH and none at the end. They are
  * padded, and valid until the next call. */
 Status sorter_next(Sorter *sorter, const Record **records, uint32_t *count, Error *err);
 /* How many records this rank holds after the shuffle. */

@@ -1,0 +1,119 @@
+/* An element is the size of a list, then its packed records, in as much room as all ranks agree on.
+ * How far ties go is known only after merging, so a list may turn out not to fit. */
+#include "op/list_reduce.h"
+
+#include "comm/comm.h"
+
+#include <stdlib.h>
+
+/* Past this, sorting in parallel beats passing whole lists up a tree. */
+enum { LARGEST_ELEMENT = 4 << 20, ROOM_FOR_TIES = 64 << 10 };
+enum { HEADER = sizeof(uint64_t) };
+#define OVERFLOWED UINT64_MAX
+
+typedef struct Merger {
+    const RankSpec *spec;
+    uint64_t room;
+    char *merged;
+} Merger;
+
+static Text element_list(const void *element) {
+    return (Text){(const char *)element + HEADER, load_u64(element)};
+}
+
+static Text first_key(Text list) {
+    return record_take(&list).key;
+}
+
+static uint64_t merge_lists(const Merger *merger, Text a, Text b) {
+    Cut cut = {.spec = merger->spec};
+    uint64_t size = 0;
+    while ((a.size || b.size) && !cut_is_over(&cut)) {
+        const bool from_a = !b.size || (a.size && text_compare(first_key(a), first_key(b)) < 0);
+        const Record record = record_take(from_a ? &a : &b);
+        const Text packed = record_packed(record);
+        if (cut_keeps(&cut, record.key)) {
+            if (packed.size > merger->room - size) {
+                return OVERFLOWED;
+            }
+            put_bytes(merger->merged + size, packed);
+            size += packed.size;
+        }
+    }
+    return size;
+}
+
+static void merge_elements(const void *from, void *into, void *context) {
+    const Merger *const merger = context;
+    const Text a = element_list(from);
+    const Text b = element_list(into);
+    const uint64_t size =
+        a.size == OVERFLOWED || b.size == OVERFLOWED ? OVERFLOWED : merge_lists(merger, a, b);
+    memcpy(into, &size, sizeof size);
+    put_bytes((char *)into + HEADER, (Text){merger->merged, size == OVERFLOWED ? 0 : size});
+}
+
+/* Copies the list into `element`, and finds its longest record. */
+static Status start_element(Pile *list, Buffer *element, uint64_t *longest, Error *err) {
+    buffer_append(element, &list->bytes, HEADER);
+    for (;;) {
+        Text block = {0};
+        TRY(pile_read(list, &block, err));
+        if (!block.size) {
+            return buffer_check(element, err);
+        }
+        buffer_append(element, block.data, block.size);
+        while (block.size) {
+            *longest = max_u64(*longest, record_packed(record_take(&block)).size);
+        }
+    }
+}
+
+/* Collective. OVERFLOWED if it would be too much for some rank. */
+static uint64_t agree_on_room(Runtime *runtime, const RankSpec *spec, const Pile *list,
+                              uint64_t longest) {
+    uint64_t largest[] = {longest, list->bytes};
+    comm_combine(runtime, COMBINE_MAX, largest, COUNT_OF(largest));
+    const uint64_t for_limit = min_u64(spec->limit, LARGEST_ELEMENT) * largest[0];
+    const uint64_t for_ties = spec->ties ? 2 * largest[1] + ROOM_FOR_TIES : 0;
+    const uint64_t room = min_u64(comm_sum(runtime, list->bytes), for_limit + for_ties);
+    const bool fits = room <= min_u64(LARGEST_ELEMENT, runtime_share(runtime) / 4);
+    return comm_max(runtime, fits ? room : OVERFLOWED);
+}
+
+static Status reduce(Runtime *runtime, Merger *merger, Buffer *element, Pile *list, bool *is_merged,
+                     Error *err) {
+    const size_t unused = HEADER + merger->room - element->size;
+    char *const rest = buffer_room(element, unused);
+    merger->merged = malloc(merger->room + 1);
+    TRY(comm_agree(runtime, rest && merger->merged ? OK : fail_memory(err), err));
+    memset(rest, 0, unused);
+    comm_reduce(runtime, element->data, HEADER + merger->room, merge_elements, merger);
+    Text merged = runtime->rank ? (Text){0} : element_list(element->data);
+    *is_merged = comm_max(runtime, merged.size) != OVERFLOWED;
+    if (!*is_merged) {
+        return OK;
+    }
+    pile_clear(list);
+    Status status = OK;
+    while (merged.size && status == OK) {
+        status = pile_copy(list, record_take(&merged), err);
+    }
+    return comm_agree(runtime, status, err);
+}
+
+Status list_reduce(Runtime *runtime, Status so_far, const RankSpec *spec, Pile *list,
+                   bool *is_merged, Error *err) {
+    Buffer element = {0};
+    Merger merger = {.spec = spec};
+    uint64_t longest = 0;
+    *is_merged = false;
+    Status status = comm_agree(
+        runtime, so_far == OK ? start_element(list, &element, &longest, err) : so_far, err);
+    if (status == OK && (merger.room = agree_on_room(runtime, spec, list, longest)) != OVERFLOWED) {
+        status = reduce(runtime, &merger, &element, list, is_merged, err);
+    }
+    buffer_free(&element);
+    free(merger.merged);
+    return status;
+}

@@ -1,0 +1,170 @@
+#include "op/shortlist.h"
+
+#include "comm/comm.h"
+#include "op/list_reduce.h"
+#include "op/sampler.h"
+
+#include <math.h>
+
+enum { LARGEST_SORTED = 16 << 20, PIVOT_SAMPLES = 8 << 10 };
+/* How many standard deviations a sampled pivot is taken past the k-th record. */
+enum { PIVOT_MARGIN = 4 };
+
+void shortlist_free(Shortlist *shortlist) {
+    pile_clear(&shortlist->pile);
+    buffer_free(&shortlist->bound);
+    record_list_free(&shortlist->list);
+}
+
+static Status set_bound(Shortlist *shortlist, Text key, Error *err) {
+    const Text values = ranked_values(shortlist->spec, key);
+    shortlist->bound.size = 0;
+    buffer_append(&shortlist->bound, values.data, values.size);
+    return buffer_check(&shortlist->bound, err);
+}
+
+static bool can_be_sorted(const Shortlist *shortlist) {
+    const Pile *const pile = &shortlist->pile;
+    return pile->bytes + pile->count * RECORD_LIST_OVERHEAD <=
+           min_u64(runtime_share(pile->runtime) / 2, LARGEST_SORTED);
+}
+
+/* Leaves exactly the winners, in order. */
+static Status prune_by_sorting(Shortlist *shortlist, Error *err) {
+    RecordList *const list = &shortlist->list;
+    TRY(pile_load(&shortlist->pile, &list->packed, err));
+    TRY(record_list_sort(list, shortlist->pile.runtime->isa, err));
+    Cut cut = {.spec = shortlist->spec};
+    Text last = {0};
+    for (uint32_t place = 0; place < list->count && !cut_is_over(&cut); place++) {
+        const Record record = record_list_at(list, place);
+        if (cut_keeps(&cut, record.key)) {
+            last = record.key;
+            TRY(pile_copy(&shortlist->pile, record, err));
+        }
+    }
+    return shortlist->pile.count >= shortlist->spec->limit ? set_bound(shortlist, last, err) : OK;
+}
+
+/* Offers each record to the sampler if there is one, and counts those up to `pivot`. */
+static Status survey(Pile *pile, Sampler *sampler, Text pivot, uint64_t *count, Error *err) {
+    for (;;) {
+        Text block = {0};
+        TRY(pile_read(pile, &block, err));
+        if (!block.size) {
+            return OK;
+        }
+        while (block.size) {
+            const Text key = record_take(&block).key;
+            if (sampler) {
+                sampler_offer(sampler, key, 1);
+            } else {
+                *count += text_compare(key, pivot) <= 0;
+            }
+        }
+    }
+}
+
+/* A key that very likely comes a little after the k-th, or nothing. */
+static Status pick_pivot(const Shortlist *shortlist, Sampler *sampler, Buffer *pivot, Error *err) {
+    RecordList *const samples = &sampler->samples;
+    TRY(record_list_sort(samples, shortlist->pile.runtime->isa, err));
+    const double limit = (double)shortlist->spec->limit;
+    const double stride = (double)sampler_weight(sampler) / fmax(samples->count, 1);
+    const double wanted = limit + PIVOT_MARGIN * (sqrt(limit * fmax(stride - 1, 0)) + stride - 1);
+    double passed = 0;
+    for (uint32_t place = 0; place < samples->count && !pivot->size; place++) {
+        const Record sample = record_list_at(samples, place);
+        passed += (double)sample_weight(sample);
+        if (passed >= wanted) {
+            buffer_append(pivot, sample.key.data, sample.key.size);
+        }
+    }
+    /* With ties, no position may come after the pivot's. */
+    if (shortlist->spec->ties && pivot->size >= POSITION_BYTES) {
+        memset(pivot->data + pivot->size - POSITION_BYTES, 0xff, POSITION_BYTES);
+    }
+    return buffer_check(pivot, err);
+}
+
+static bool is_up_to_pivot(void *pivot, Record record) {
+    return text_compare(record.key, buffer_text(pivot)) <= 0;
+}
+
+static Status sample(Shortlist *shortlist, Sampler *sampler, Error *err) {
+    Pile *const pile = &shortlist->pile;
+    *sampler =
+        sampler_start(pile->runtime, 2 * (uint64_t)PIVOT_SAMPLES, pile->count / PIVOT_SAMPLES);
+    return survey(pile, sampler, (Text){0}, NULL, err);
+}
+
+static Status prune_by_sample(Shortlist *shortlist, Sampler *sampler, Buffer *pivot, Error *err) {
+    uint64_t count = 0;
+    TRY(sample(shortlist, sampler, err));
+    TRY(pick_pivot(shortlist, sampler, pivot, err));
+    TRY(survey(&shortlist->pile, NULL, buffer_text(pivot), &count, err));
+    const bool is_safe = count >= shortlist->spec->limit;
+    TRY(pile_filter(&shortlist->pile, is_safe ? is_up_to_pivot : NULL, pivot, err));
+    return is_safe ? set_bound(shortlist, buffer_text(pivot), err) : OK;
+}
+
+Status shortlist_prune(Shortlist *shortlist, Error *err) {
+    Status status = OK;
+    if (can_be_sorted(shortlist)) {
+        status = prune_by_sorting(shortlist, err);
+    } else if (!shortlist->spec->distinct) { /* a sample cannot tell how many values differ */
+        Sampler sampler = {0};
+        Buffer pivot = {0};
+        record_list_free(&shortlist->list);
+        status = prune_by_sample(shortlist, &sampler, &pivot, err);
+        sampler_free(&sampler);
+        buffer_free(&pivot);
+    }
+    shortlist->pruned_count = shortlist->pile.count;
+    return status;
+}
+
+static Status agree_on_pivot(Shortlist *shortlist, uint64_t total, Buffer *pivot, Error *err) {
+    Runtime *const runtime = shortlist->pile.runtime;
+    Sampler mine = {0};
+    Sampler all = {0};
+    Status status = sample(shortlist, &mine, err);
+    status = sampler_gather(runtime, status, &mine, total, PIVOT_SAMPLES, &all, err);
+    if (status == OK) {
+        status = pick_pivot(shortlist, &all, pivot, err);
+    }
+    sampler_free(&mine);
+    sampler_free(&all);
+    return comm_broadcast(runtime, status, pivot, err);
+}
+
+/* Collective: leaves little more than k records on all ranks together. */
+static Status prune_together(Shortlist *shortlist, Error *err) {
+    Runtime *const runtime = shortlist->pile.runtime;
+    const uint64_t total = comm_sum(runtime, shortlist->pile.count);
+    if (shortlist->spec->distinct || total - total / 4 <= shortlist->spec->limit) {
+        return OK;
+    }
+    Buffer pivot = {0};
+    uint64_t count = 0;
+    Status status = agree_on_pivot(shortlist, total, &pivot, err);
+    if (status == OK) {
+        status = survey(&shortlist->pile, NULL, buffer_text(&pivot), &count, err);
+    }
+    if (comm_sum(runtime, count) >= shortlist->spec->limit && status == OK) {
+        status = pile_filter(&shortlist->pile, is_up_to_pivot, &pivot, err);
+    }
+    buffer_free(&pivot);
+    return comm_agree(runtime, status, err);
+}
+
+Status shortlist_merge(Shortlist *shortlist, bool *is_final, Error *err) {
+    Runtime *const runtime = shortlist->pile.runtime;
+    *is_final = false;
+    if (!comm_max(runtime, !can_be_sorted(shortlist))) {
+        const Status status = prune_by_sorting(shortlist, err);
+        TRY(list_reduce(runtime, status, shortlist->spec, &shortlist->pile, is_final, err));
+    }
+    record_list_free(&shortlist->list);
+    return *is_final ? OK : prune_together(shortlist, err);
+}

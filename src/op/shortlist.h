@@ -1,0 +1,27 @@
+/* The ranked records (see cut.h) that may be among the first k of all. They pile up unsorted, and
+ * are pruned whenever they have doubled. */
+#pragma once
+
+#include "op/cut.h"
+#include "op/record_list.h"
+
+typedef struct Shortlist {
+    const RankSpec *spec;
+    Pile pile; /* the owner adds to it */
+    uint64_t pruned_count;
+    Buffer bound; /* sort key of values that k records match or beat; empty while there is none */
+    RecordList list;
+} Shortlist;
+
+void shortlist_free(Shortlist *shortlist);
+
+static inline bool shortlist_is_due(const Shortlist *shortlist) {
+    return shortlist->pile.count / 2 >= max_u64(shortlist->spec->limit, shortlist->pruned_count);
+}
+
+Status shortlist_prune(Shortlist *shortlist, Error *err);
+
+/* Collective. With `*is_final`, rank 0's pile holds the result, in order, and the others are empty.
+ * Else the lists are too long for that: their piles are pruned, but must still be sorted and cut.
+ */
+Status shortlist_merge(Shortlist *shortlist, bool *is_final, Error *err);
