@@ -1,6 +1,10 @@
 #include "cli/launch.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
+#include <mpi.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -32,7 +36,7 @@ Launch launch_inspect(void) {
                     .idle_tasks = is_wired ? 0 : variable("SLURM_NTASKS", 1) - 1};
 }
 
-void launch_prepare(const Launch *launch) {
+static void adjust_environment(const Launch *launch) {
     if (!launch->is_wired) {
         /* Open MPI would take these to mean that Slurm has wired it up, and abort when it has not.
          * Started alone, it can instead be told apart from a proper launch by launch_check(). */
@@ -41,10 +45,29 @@ void launch_prepare(const Launch *launch) {
         unsetenv("SLURM_NODELIST");
         unsetenv("SLURM_JOBID");
         setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+        /* Loading hwloc's plug-ins for GPUs and XML would double the time of a small job. */
+        setenv("HWLOC_PLUGINS_PATH", "", 0);
     }
     /* Probing for fabrics is most of the start-up time, and one node needs none. */
     if ((launch->is_one_node || !launch->is_wired) && !getenv("OMPI_MCA_mtl")) {
         setenv("OMPI_MCA_pml", "ob1", 0);
+    }
+}
+
+void launch_start_mpi(const Launch *launch) {
+    enum { DESCRIPTORS = 64 };
+    adjust_environment(launch);
+    bool was_open[DESCRIPTORS];
+    for (int fd = 0; fd < DESCRIPTORS; fd++) {
+        was_open[fd] = fcntl(fd, F_GETFD) >= 0;
+    }
+    MPI_Init(NULL, NULL);
+    /* PMIx leaves Nagle's algorithm on in its connection to the launcher, which stalls MPI_Finalize
+     * for a delayed acknowledgement: 40 ms. On anything but a TCP socket this does nothing. */
+    for (int fd = 0; launch->is_one_node && fd < DESCRIPTORS; fd++) {
+        if (!was_open[fd]) {
+            setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+        }
     }
 }
 

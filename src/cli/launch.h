@@ -14,7 +14,7 @@ typedef struct Launch {
 } Launch;
 
 Launch launch_inspect(void);
-/* Adjusts the environment for MPI_Init(). */
-void launch_prepare(const Launch *launch);
+/* MPI_Init(), made quick where that is safe. */
+void launch_start_mpi(const Launch *launch);
 /* After MPI_Init(): false, with a message from one copy, if the copies did not find each other. */
 bool launch_check(const Launch *launch, int ranks);

@@ -77,8 +77,7 @@ int main(int argc, char **argv) {
     if (is_asked || !arguments.command) {
         status = explain(&arguments, &launch, is_asked);
     } else {
-        launch_prepare(&launch);
-        MPI_Init(NULL, NULL);
+        launch_start_mpi(&launch);
         status = run(&arguments, &launch);
         MPI_Finalize();
     }

@@ -137,8 +137,12 @@ Status bind_result(Plan *plan, Frame *frame, bool is_typed, Error *err) {
         TRY(add_output(plan, frame, name, is_typed, err));
     }
     for (uint32_t name = 0; !select->size && name < frame_name_count(frame); name++) {
-        TRY(frame_column(frame, name)->is_hidden ? OK
-                                                 : add_output(plan, frame, name, is_typed, err));
+        const Column *const column = frame_column(frame, name);
+        if (!column->is_hidden) {
+            TRY(add_output(plan, frame, name, is_typed, err));
+        } else if (column->refusal) {
+            runtime_notice(plan->runtime, "%s; left out", column->refusal);
+        }
     }
     return OK;
 }
