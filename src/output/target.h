@@ -1,0 +1,46 @@
+/* What an output path names, and whether it may be written. */
+#pragma once
+
+#include "output/output.h"
+
+#include <limits.h>
+#include <sys/types.h>
+
+typedef enum TargetKind { TARGET_STREAM, TARGET_FILE, TARGET_FOLDER } TargetKind;
+
+/* It holds no pointer, so that rank 0 can send what it found to the others. */
+typedef struct Target {
+    TargetKind kind;
+    int stream; /* rank 0's own descriptor of a stream, else -1 */
+    bool may_replace;
+    bool exists; /* if so, the next three pass to what replaces it */
+    mode_t mode;
+    uid_t owner;
+    gid_t group;
+    char shown[PATH_MAX];  /* for messages */
+    char path[PATH_MAX];   /* absolute and free of links; empty for a stream */
+    char parent[PATH_MAX]; /* the folder for temporary files; empty for a stream */
+} Target;
+
+static inline bool path_is_standard_output(const char *path) {
+    return !path || strcmp(path, "-") == 0;
+}
+
+static inline bool path_is_folder(const char *path) {
+    return path && *path && path[strlen(path) - 1] == '/';
+}
+
+/* Collective. Refuses whatever would fail at the end and can be known now. */
+Status target_open(Runtime *runtime, const OutputOptions *options, Target *target, Error *err);
+/* Closes the stream, if there still is one. False with errno set if that fails. */
+bool target_close(Target *target);
+
+/* `joined` has room for PATH_MAX bytes. */
+Status target_join(const Target *target, const char *folder, const char *name, char *joined,
+                   Error *err);
+/* An unused path beside the target. Its name starts with a dot, so it is never listed as input. */
+Status target_temporary(const Target *target, char *path, Error *err);
+/* Gives `fd` the owner and permissions of what it is to replace, as far as that is allowed. */
+void target_pass_on_access(const Target *target, int fd);
+/* Renames `from` to the target, unless something has taken that name. */
+Status target_claim(const Target *target, const char *from, Error *err);
