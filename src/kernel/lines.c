@@ -74,6 +74,8 @@ INLINE bool step_is_unusual(const char *text, uint32_t size, Unusual unusual) {
     case UNUSUAL_IN_JSON:
         return bytes_within(text, size, 0, 0x1f) | bytes_within(text, size, '"', '"') |
                bytes_within(text, size, '\\', '\\');
+    case UNUSUAL_IN_C:
+        return bytes_within(text, size, 0, 0);
     case UNUSUAL_ON_SCREEN:
         return bytes_within(text, size, ' ', '~') != first_bits(size);
     default:
@@ -104,6 +106,8 @@ static uint32_t find(Cells cells, uint32_t rows, Unusual unusual, uint32_t *foun
         return find_as(cells, rows, UNUSUAL_IN_TSV, found);
     case UNUSUAL_IN_JSON:
         return find_as(cells, rows, UNUSUAL_IN_JSON, found);
+    case UNUSUAL_IN_C:
+        return find_as(cells, rows, UNUSUAL_IN_C, found);
     case UNUSUAL_ON_SCREEN:
         return find_as(cells, rows, UNUSUAL_ON_SCREEN, found);
     default:

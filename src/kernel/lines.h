@@ -14,6 +14,7 @@ typedef enum Unusual {
     UNUSUAL_IN_CSV,    /* holds a comma, a quote or a line break */
     UNUSUAL_IN_TSV,    /* the same, with a tab for the comma */
     UNUSUAL_IN_JSON,   /* holds a quote, a backslash or a byte below 0x20 */
+    UNUSUAL_IN_C,      /* holds a NUL */
     UNUSUAL_ON_SCREEN, /* holds a byte that is not printable ASCII */
     /* Is not empty, nor -?(0|[1-9][0-9]*)(\.[0-9]+)? within 32 bytes. */
     UNUSUAL_AS_NUMBER

@@ -1,4 +1,5 @@
-/* Plain loops over lanes of 32 bits where that is enough, which every instruction set multiplies. */
+/* Plain loops over lanes of 32 bits where that is enough, which every instruction set multiplies.
+ */
 #include "kernel/printing.h"
 
 #include "base/date.h"
@@ -83,7 +84,8 @@ static bool decimals(const int64_t *ints, uint32_t rows, int32_t scale, void *ro
     return true;
 }
 
-/* Days count from 1 March of the year -400, so that leap days end a year and nothing is negative. */
+/* Days count from 1 March of the year -400, so that leap days end a year and nothing is negative.
+ */
 static void print_days(const uint32_t *restrict days, uint32_t rows, uint64_t *restrict slots,
                        const char **restrict texts, uint32_t *restrict sizes) {
     for (size_t row = 0; row < rows; row++) {

@@ -10,7 +10,6 @@ typedef struct Delimited {
 static const char TAB[1 + READ_PAD] = "\t";
 static const char COMMA[1 + READ_PAD] = ",";
 static const char LINE_END[1 + READ_PAD] = "\n";
-static const char QUOTED_NOTHING[2 + READ_PAD] = "\"\"";
 
 static Status quote(Slice *slice, Cells cells, uint32_t row, Error *err) {
     Text rest = cells_at(cells, row);
@@ -43,26 +42,26 @@ static Status quote_column(Delimited *self, uint32_t column, Error *err) {
     return OK;
 }
 
-/* Readers pass over blank lines and lines of bare separators. */
-static Status mark_empty_rows(Delimited *self, Error *err) {
+static bool is_blank(Text cell) {
+    return !cell.size || ((*cell.data == ' ' || *cell.data == '\t') && !text_trim(cell).size);
+}
+
+/* Readers pass over a line of nothing but blanks and separators, so its first cell is quoted. */
+static Status mark_blank_rows(Delimited *self, Error *err) {
     Slice *const slice = &self->writer.slice;
-    uint32_t filled[SLICE_ROWS];
-    memset(filled, 0, slice->rows * sizeof *filled);
     for (uint32_t column = 0; column < slice->count; column++) {
-        const uint32_t *const sizes = self->columns[column].sizes;
-        uint32_t empty = 0;
-        for (size_t row = 0; row < slice->rows; row++) {
-            filled[row] |= sizes[row];
-            empty += !filled[row];
-        }
-        if (!empty) {
+        if (slice->columns[column].storage != STORE_TEXT && !slice->columns[column].missing) {
             return OK;
         }
     }
-    TRY(slice_own(slice, 0, self->columns, err));
     for (uint32_t row = 0; row < slice->rows; row++) {
-        if (!filled[row]) {
-            cells_set(*self->columns, row, QUOTED_NOTHING, QUOTED_NOTHING + 2);
+        uint32_t column = 0;
+        while (column < slice->count && is_blank(cells_at(self->columns[column], row))) {
+            column++;
+        }
+        if (column == slice->count) {
+            TRY(slice_own(slice, 0, self->columns, err));
+            TRY(quote(slice, *self->columns, row, err));
         }
     }
     return OK;
@@ -76,7 +75,7 @@ static Status write_slice(Delimited *self, Buffer *out, Error *err) {
             TRY(quote_column(self, i, err));
         }
     }
-    TRY(mark_empty_rows(self, err));
+    TRY(mark_blank_rows(self, err));
     return cells_join(slice->isa, self->columns, slice->count, slice->rows, out, err);
 }
 

@@ -23,8 +23,8 @@ static bool create_nameless(const Target *target, mode_t mode, Draft *draft) {
 }
 
 Status draft_create(const Target *target, Draft *draft, Error *err) {
-    const mode_t mode = target->exists ? (target->mode & DEFFILEMODE) | S_IRUSR | S_IWUSR
-                                       : DEFFILEMODE;
+    const mode_t mode =
+        target->exists ? (target->mode & DEFFILEMODE) | S_IRUSR | S_IWUSR : DEFFILEMODE;
     draft->is_nameless = create_nameless(target, mode, draft);
     if (!draft->is_nameless) {
         TRY(target_temporary(target, draft->path, err));

@@ -5,7 +5,7 @@
 typedef struct Jsonl {
     Writer writer;
     Cells *columns; /* an empty one, after which a line starts, and then the table's */
-    Text *keys;     /* per column and for the line's end: what stands between two values, in quotes */
+    Text *keys; /* per column and for the line's end: what stands between two values, in quotes */
     const char *no_texts[SLICE_ROWS];
     uint32_t no_sizes[SLICE_ROWS];
 } Jsonl;

@@ -66,7 +66,8 @@ Status output_open(Runtime *runtime, const OutputOptions *options, Output **outp
         settled.format = format_of_path(settled.path);
     }
     Output *const made = calloc(1, sizeof *made);
-    Status status = comm_agree(runtime, made ? check_options(&settled, err) : fail_memory(err), err);
+    Status status =
+        comm_agree(runtime, made ? check_options(&settled, err) : fail_memory(err), err);
     if (status != OK) {
         free(made);
         return status;

@@ -50,9 +50,10 @@ Status output_add_bytes(Output *output, Text bytes, Error *err);
 /* Local: the reader of a pipe has gone, which is no error, and further rows are dropped. */
 bool output_is_abandoned(const Output *output);
 
-/* Rows that are cheap to make twice, as generated ones are, can save a format that must see them all
- * first from keeping a copy. Call output_rehearse() after output_begin() on all ranks. If it is true,
- * add all rows, call output_end_rehearsal(), which is collective, and add the same rows again. */
+/* Rows that are cheap to make twice, as generated ones are, can save a format that must see them
+ * all first from keeping a copy. Call output_rehearse() after output_begin() on all ranks. If it is
+ * true, add all rows, call output_end_rehearsal(), which is collective, and add the same rows
+ * again. */
 bool output_rehearse(Output *output);
 Status output_end_rehearsal(Output *output, Status so_far, Error *err);
 

@@ -61,8 +61,9 @@ void slice_of_batch(Slice *slice, Batch batch, uint32_t first) {
 }
 
 void *slice_room(Slice *slice, size_t size) {
-    char *const room = arena_bytes(&slice->scratch, size + 7);
-    return room ? room + (-(uintptr_t)room & 7) : NULL;
+    const size_t slack = _Alignof(Number) - 1;
+    char *const room = arena_bytes(&slice->scratch, size + slack);
+    return room ? room + (-(uintptr_t)room & slack) : NULL;
 }
 
 static Status make_cells(Slice *slice, Cells *cells, Error *err) {

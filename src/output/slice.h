@@ -21,7 +21,7 @@ void slice_of_batch(Slice *slice, Batch batch, uint32_t first);
 /* Views one row that holds the fields' names. */
 Status slice_of_names(Slice *slice, const Field *fields, Error *err);
 
-/* Room in the scratch arena, aligned to 8 and not zeroed, or NULL. */
+/* Room in the scratch arena, aligned but not zeroed, or NULL. */
 void *slice_room(Slice *slice, size_t size);
 /* The printed form of a column; missing cells are empty. Text is shared with the batch, so its
  * cells may be changed only after slice_own(). */

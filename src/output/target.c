@@ -134,7 +134,8 @@ static bool lies_in(const char *path, const struct stat *folder) {
 static Status spare_inputs(const Target *target, const OutputOptions *options,
                            const struct stat *old, Error *err) {
     for (size_t i = 0; i < options->input_count; i++) {
-        const char *const path = strcmp(options->inputs[i], "-") ? options->inputs[i] : "/dev/stdin";
+        const char *const path =
+            strcmp(options->inputs[i], "-") ? options->inputs[i] : "/dev/stdin";
         struct stat input;
         if (stat(path, &input) == 0 && same_file(&input, old)) {
             return fail_usage(err, "%s is an input, which is never replaced", target->shown);

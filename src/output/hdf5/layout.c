@@ -1,0 +1,142 @@
+#include "output/hdf5/layout.h"
+
+#include "kernel/packing.h"
+
+#include <math.h>
+
+static const int64_t SURE_DIGITS = 1000000000000000; /* below it, a double keeps every decimal */
+static const int64_t EXACT_INTEGERS = INT64_C(1) << 53;
+
+/* It does if the double, printed to as many places, gives the number again, as with 17 digits from
+ * C's %.17g; or if the number is the double's shortest form. */
+static bool survives_as_double(Number number) {
+    if (wide_magnitude(number.coefficient) < (UInt128)SURE_DIGITS) {
+        return true;
+    }
+    const double real = number_to_double(number);
+    if (number.scale <= 22) { /* so that the power of ten is a double */
+        const double unit = (double)WIDE_POWERS_OF_TEN[number.scale];
+        const double product = real * unit;
+        const double whole = trunc(product);
+        const double gap = (double)(number.coefficient - (Int128)whole) - (product - whole);
+        if (fabs(gap - fma(real, unit, -product)) <= 0.5) {
+            return true;
+        }
+    }
+    return number_compare(number, number_real(real)) == 0;
+}
+
+static uint64_t facts_of_number(Number number, Type type) {
+    if (number.is_real) {
+        return FACT_NO_INT64;
+    }
+    number = number_reduce(number);
+    const uint64_t facts = type != TYPE_NUMBER || survives_as_double(number) ? 0 : FACT_NO_DOUBLE;
+    const Int128 value = number.coefficient;
+    if (number.scale) {
+        return facts | FACT_NO_INT64;
+    }
+    const bool is_unsigned = type == TYPE_UINT64;
+    return facts | (value != (int64_t)value ? FACT_NO_INT64 : 0) |
+           (wide_magnitude(value) > (UInt128)EXACT_INTEGERS ? FACT_PAST_53_BITS : 0) |
+           (value == (is_unsigned ? 0 : (Int128)INT64_MIN) ? FACT_LEAST : 0) |
+           (value == (is_unsigned ? (Int128)UINT64_MAX : INT64_MAX) ? FACT_MOST : 0);
+}
+
+static bool has_fraction(const Vector *values) {
+    for (uint32_t row = 0; values->scale && row < values->rows; row++) {
+        if (values->ints[row] % POWERS_OF_TEN[values->scale]) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool has_zero(const Vector *values) {
+    for (uint32_t row = 0; row < values->rows; row++) {
+        if (!values->ints[row] && !vector_is_missing(values, row)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+uint64_t layout_facts(Isa isa, const Vector *values, Type type) {
+    uint64_t facts = values->missing && memchr(values->missing, 1, values->rows) ? FACT_MISSING : 0;
+    if (type != TYPE_NUMBER && type != TYPE_INT64 && type != TYPE_UINT64) {
+        return facts;
+    }
+    if (values->storage == STORE_REAL) {
+        const bool has_value = !values->missing || memchr(values->missing, 0, values->rows);
+        return facts | (has_value ? FACT_NO_INT64 : 0);
+    }
+    if (values->storage == STORE_INT) {
+        const IntRange range = packing_kernels(isa)->range(values->ints, values->rows);
+        if (range.least > -SURE_DIGITS && range.most < SURE_DIGITS) {
+            return facts | (has_fraction(values) ? FACT_NO_INT64 : 0) |
+                   (type == TYPE_UINT64 && has_zero(values) ? FACT_LEAST : 0);
+        }
+    }
+    for (uint32_t row = 0; row < values->rows; row++) {
+        if (!vector_is_missing(values, row)) {
+            facts |= facts_of_number(vector_number(values, row), type);
+        }
+    }
+    return facts;
+}
+
+static Layout plain(Type type) {
+    static const uint8_t WIDTHS[] = {
+        [TYPE_BOOL] = 1,   [TYPE_INT8] = 1,    [TYPE_INT16] = 2,  [TYPE_INT32] = 4,
+        [TYPE_INT64] = 8,  [TYPE_UINT8] = 1,   [TYPE_UINT16] = 2, [TYPE_UINT32] = 4,
+        [TYPE_UINT64] = 8, [TYPE_FLOAT32] = 4, [TYPE_FLOAT64] = 8};
+    return (Layout){.type = type, .width = WIDTHS[type]};
+}
+
+/* Fixed widths are written by all ranks and read at once, so they may take up to twice the space
+ * that variable lengths would. */
+static Layout as_text(const Survey *survey, uint32_t column, Type type, uint64_t rows) {
+    enum { VARIABLE_OVERHEAD = 32, WIDEST_FIXED = 4096 };
+    const uint64_t widest = survey->widest[column];
+    const uint64_t mean = survey->bytes[column] / max_u64(rows, 1);
+    const bool is_measured = widest || !type_is_number(type);
+    const bool is_fixed =
+        is_measured && widest <= min_u64(WIDEST_FIXED, 2 * (mean + VARIABLE_OVERHEAD));
+    return (Layout){.type = TYPE_TEXT, .width = is_fixed ? max_u64(widest, 1) : 0};
+}
+
+/* TYPE_TEXT if no value is free to mean missing. */
+static Layout as_integers(Type type, uint64_t facts) {
+    if (!(facts & FACT_MISSING)) {
+        return plain(type);
+    }
+    if (!(facts & FACT_PAST_53_BITS)) {
+        return plain(TYPE_FLOAT64);
+    }
+    if (facts & FACT_LEAST && facts & FACT_MOST) {
+        return plain(TYPE_TEXT);
+    }
+    Layout layout = plain(type);
+    layout.has_fill = true;
+    layout.fill = type == TYPE_UINT64 ? (facts & FACT_MOST ? 0 : UINT64_MAX)
+                                      : (uint64_t)(facts & FACT_LEAST ? INT64_MAX : INT64_MIN);
+    return layout;
+}
+
+static Layout as_numbers(Type type, uint64_t facts) {
+    if (type == TYPE_TEXT || type == TYPE_DATE || facts & FACT_NO_NUMBER) {
+        return plain(TYPE_TEXT);
+    }
+    if (type != TYPE_NUMBER) {
+        return type_is_float(type) ? plain(type) : as_integers(type, facts);
+    }
+    if (facts & FACT_NO_INT64) {
+        return plain(facts & FACT_NO_DOUBLE ? TYPE_TEXT : TYPE_FLOAT64);
+    }
+    return as_integers(TYPE_INT64, facts);
+}
+
+Layout layout_choose(const Survey *survey, uint32_t column, Type type, uint64_t rows) {
+    const Layout layout = as_numbers(type, survey->facts[column]);
+    return layout.type == TYPE_TEXT ? as_text(survey, column, type, rows) : layout;
+}

@@ -1,0 +1,77 @@
+#include "output/hdf5/numbers.h"
+
+#include "base/cell.h"
+#include "kernel/cell_values.h"
+
+#include <math.h>
+
+static bool has_nonzero_mantissa(Text cell) {
+    for (size_t i = 0; i < cell.size && cell.data[i] != 'e' && cell.data[i] != 'E'; i++) {
+        if (cell.data[i] >= '1' && cell.data[i] <= '9') {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Identifiers such as 12e3456, or of forty digits, only look like floats. */
+static bool is_lost(Text cell, double real) {
+    return cell.size > NUMBER_DIGITS || ((real == 0 || isinf(real)) && has_nonzero_mantissa(cell));
+}
+
+static bool read_each(const CellRun *run, Number *numbers) {
+    const CellStyle plain = {0};
+    for (uint32_t row = 0; row < run->count; row++) {
+        const Text cell = {run->texts[row], run->sizes[row]};
+        if (run->tags[row] != TAG_UNREAD) {
+            numbers[row] = number_exact(run->values[row], run->tags[row] & TAG_DECIMALS);
+        } else if (!cell_to_number(cell, &plain, &numbers[row]) ||
+                   (numbers[row].is_real && is_lost(cell, numbers[row].real))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static NumberCells judge_spelling(Isa isa, const Vector *vector) {
+    const Cells cells = {.texts = vector->texts, .sizes = vector->sizes};
+    uint32_t found[SLICE_ROWS];
+    const uint32_t count = lines_kernels(isa)->find(cells, vector->rows, UNUSUAL_AS_NUMBER, found);
+    for (uint32_t i = 0; i < count; i++) {
+        if (cell_has_leading_zero(cells_at(cells, found[i]))) {
+            return CELLS_TEXT;
+        }
+    }
+    return count ? CELLS_NUMBERS : CELLS_PLAIN;
+}
+
+Status numbers_read(Slice *slice, const Vector *cells, Vector *values, NumberCells *kind,
+                    Error *err) {
+    const uint32_t rows = cells->rows;
+    *kind = judge_spelling(slice->isa, cells);
+    if (*kind == CELLS_TEXT) {
+        return OK;
+    }
+    *values = (Vector){.storage = STORE_INT, .rows = rows, .missing = cells->missing};
+    values->ints = slice_room(slice, (rows + VECTOR_PAD) * sizeof(int64_t));
+    if (!values->ints) {
+        return fail_memory(err);
+    }
+    uint8_t tags[SLICE_ROWS + VECTOR_PAD];
+    const CellRun run = {cells->texts, cells->sizes, values->ints, tags, rows};
+    const CellKernels *const kernels = cell_values_kernels(slice->isa);
+    kernels->read_decimals(&run, '.');
+    const TagSummary summary = kernels->summarize(tags, rows);
+    if (!(summary.any & TAG_UNREAD) && summary.most_decimals <= 18 &&
+        (summary.least >= summary.most_decimals || kernels->rescale(&run, summary))) {
+        values->scale = summary.most_decimals;
+        return OK;
+    }
+    values->storage = STORE_NUMBER;
+    values->numbers = slice_room(slice, rows * sizeof(Number));
+    if (!values->numbers) {
+        return fail_memory(err);
+    }
+    *kind = read_each(&run, values->numbers) ? CELLS_NUMBERS : CELLS_TEXT;
+    return OK;
+}
