@@ -283,7 +283,7 @@ static void rescale(double *to, const void *from, bool is_real, double factor, d
         for (Flags found = 0; at + GROUP <= count; at += GROUP) {               \
             for (size_t i = 0; i < GROUP; i++) {                                \
                 const Value value = values[at + i];                             \
-                found |= (value >= low) & (value <= high) ? -1 : 0;             \
+                found |= ((value >= low) & (value <= high)) ? -1 : 0;           \
             }                                                                   \
             if (found) {                                                        \
                 break;                                                          \

@@ -62,7 +62,7 @@ Status reader_state(Reader *reader, ColumnSpec *column, Error *err) {
     return OK;
 }
 
-static Status open_tiles(Reader *reader, Node *dataset, Error *err) {
+Status reader_open_tiles(Reader *reader, Node *dataset, Error *err) {
     if (dataset->tiles) {
         return OK;
     }
@@ -95,7 +95,7 @@ Status reader_reach(Reader *reader, const ColumnSpec *column, uint64_t row, uint
         return reader_reach(reader, column->offsets, row, end, err);
     }
     if (dataset && column->form != FORM_UNREADABLE) {
-        TRY(open_tiles(reader, dataset, err));
+        TRY(reader_open_tiles(reader, dataset, err));
         *end = min_u64(*end, tiles_reach(dataset->tiles, row * dataset->step) / dataset->step);
     }
     return OK;
@@ -103,7 +103,7 @@ Status reader_reach(Reader *reader, const ColumnSpec *column, uint64_t row, uint
 
 Status reader_bytes(Reader *reader, const ColumnSpec *column, Rows rows, Strided *out, Error *err) {
     Node *const dataset = column->dataset;
-    TRY(open_tiles(reader, dataset, err));
+    TRY(reader_open_tiles(reader, dataset, err));
     const Store *const store = &dataset->tiles->store;
     const Pick pick = {column->first + rows.first * dataset->step, rows_span(rows), column->offset,
                        store->has_heap_references ? store->element_size : column->width};

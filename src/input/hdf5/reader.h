@@ -46,6 +46,7 @@ Status reader_load(Reader *reader, ColumnSpec *column, Rows rows, Vector *out, E
 
 /* For the loaders of each form. */
 Status reader_state(Reader *reader, ColumnSpec *column, Error *err);
+Status reader_open_tiles(Reader *reader, Node *dataset, Error *err);
 /* The stored bytes of the rows, for `picks` to index. They lie in reader->raw or in a tile. */
 Status reader_bytes(Reader *reader, const ColumnSpec *column, Rows rows, Strided *out, Error *err);
 

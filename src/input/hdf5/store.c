@@ -77,7 +77,7 @@ static void tile_library(Store *store) {
     uint64_t room = max_u64(1, LIBRARY_TILE / store->element_size);
     for (uint32_t d = store->rank; d-- > 0;) {
         store->tile[d] = min_u64(store->dims[d], room);
-        room /= store->tile[d];
+        room /= max_u64(1, store->tile[d]);
     }
 }
 

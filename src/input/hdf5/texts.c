@@ -32,29 +32,46 @@ static Status load_fixed(Reader *reader, const ColumnSpec *column, Rows rows, Ve
     return OK;
 }
 
+/* The library's strings last only as long as their tiles, so they are copied a reach at a time. */
+static Status copy_pointees(Reader *reader, const ColumnSpec *column, Rows rows, Vector *out,
+                            Error *err) {
+    for (uint32_t i = 0; i < rows.count;) {
+        const uint64_t first = rows.first + rows_pick(rows, i);
+        uint64_t end = rows.first + rows_span(rows);
+        Strided stored;
+        TRY(reader_reach(reader, column, first, &end, err));
+        TRY(reader_bytes(reader, column, (Rows){first, NULL, (uint32_t)(end - first)}, &stored,
+                         err));
+        for (; i < rows.count && rows.first + rows_pick(rows, i) < end; i++) {
+            const char *string = NULL;
+            memcpy(&string,
+                   stored.bytes + (rows.first + rows_pick(rows, i) - first) * stored.stride,
+                   sizeof string);
+            const Text text = text_of(string ? string : "");
+            if (text.size > MAX_ROW_BYTES) {
+                return fail_data(err, "%s: a string of %s is past the limit of 64 MiB",
+                                 reader->file->path, column->dataset->path);
+            }
+            TRY(vector_copy_text(out, i, text, err));
+        }
+    }
+    return OK;
+}
+
 static Status load_variable(Reader *reader, const ColumnSpec *column, Rows rows, Vector *out,
                             uint32_t *flags, Error *err) {
+    TRY(reader_open_tiles(reader, column->dataset, err));
+    Tiles *const tiles = column->dataset->tiles;
+    if (!tiles->heap) {
+        *flags = STRINGS_HAVE_EMPTY | STRINGS_NOT_ASCII;
+        return copy_pointees(reader, column, rows, out, err);
+    }
     Strided stored;
     TRY(reader_bytes(reader, column, rows, &stored, err));
-    Tiles *const tiles = column->dataset->tiles;
-    if (tiles->heap) {
-        TRY(heap_load(tiles->heap, &tiles->store, stored, rows.picks, out, err));
-        const char *const end = out->texts[rows.count - 1] + out->sizes[rows.count - 1];
-        *flags = reader->kernels->text_flags((Text){*out->texts, (size_t)(end - *out->texts)},
-                                             out->sizes, rows.count);
-        return OK;
-    }
-    for (uint32_t i = 0; i < rows.count; i++) {
-        const char *string = NULL;
-        memcpy(&string, stored.bytes + rows_pick(rows, i) * stored.stride, sizeof string);
-        const Text text = text_of(string ? string : "");
-        if (text.size > MAX_ROW_BYTES) {
-            return fail_data(err, "%s: a string of %s is past the limit of 64 MiB",
-                             reader->file->path, column->dataset->path);
-        }
-        TRY(vector_copy_text(out, i, text, err));
-    }
-    *flags = STRINGS_HAVE_EMPTY | STRINGS_NOT_ASCII;
+    TRY(heap_load(tiles->heap, &tiles->store, stored, rows.picks, out, err));
+    const char *const end = out->texts[rows.count - 1] + out->sizes[rows.count - 1];
+    *flags = reader->kernels->text_flags((Text){*out->texts, (size_t)(end - *out->texts)},
+                                         out->sizes, rows.count);
     return OK;
 }
 

@@ -71,7 +71,7 @@ static Status plan_slots(Tiles *tiles, uint64_t limit, Error *err) {
         across *= divide_up(store->dims[d], store->tile[d]);
     }
     const uint64_t touched =
-        dataset->step > 1 ? min_u64(across, max_u64(1, dataset->users)) : across;
+        max_u64(1, dataset->step > 1 ? min_u64(across, dataset->users) : across);
     const uint64_t tile_size = store->tile_elements * store->element_size;
     const uint64_t to_fill_batch = divide_up(BATCH_ROWS * dataset->step, tiles->bands.size);
     tiles->bands_kept =

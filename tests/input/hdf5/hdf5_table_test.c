@@ -28,7 +28,7 @@ static const char *const PART_NAMES[] = {"a", "b", "c"};
 static uint64_t seed;
 
 static uint32_t below(uint64_t bound) {
-    return (uint32_t)(unit_random(&seed) % bound);
+    return (uint32_t)(unit_random(&seed) % max_u64(1, bound));
 }
 
 static hid_t random_type(void) {
