@@ -1,0 +1,222 @@
+#include "input/text/inherit.h"
+
+#include "base/cell.h"
+#include "input/cells.h"
+#include "input/text/scanner.h"
+
+static const char FORMAT[4] = {'t', 'e', 'x', 't'};
+
+bool inherit_notes(const InputOptions *options, Notes *notes) {
+    const Text kept = options->reference ? options->reference->layout : (Text){0};
+    if (kept.size != sizeof *notes || memcmp(kept.data, FORMAT, sizeof FORMAT) != 0) {
+        return false;
+    }
+    memcpy(notes, kept.data, sizeof *notes);
+    return true;
+}
+
+Status inherit_leave_notes(Findings *found, Arena *arena, Error *err) {
+    Notes *const notes = arena_array(arena, 1, sizeof *notes);
+    if (!notes) {
+        return fail_memory(err);
+    }
+    memcpy(notes->format, FORMAT, sizeof FORMAT);
+    notes->dialect = found->layout.dialect;
+    notes->decimal = found->decimal;
+    notes->has_header = found->has_header;
+    notes->has_stray_quotes = found->layout.has_stray_quotes;
+    notes->cells = found->layout.cells;
+    found->schema.layout = (Text){(const char *)notes, sizeof *notes};
+    return OK;
+}
+
+Status inherit_watch_repeats(const Text *header, Findings *found, Arena *arena, Error *err) {
+    Layout *const layout = &found->layout;
+    uint32_t best = 0;
+    for (uint32_t i = 0; i < layout->columns; i++) {
+        const Column *const column = &found->schema.columns[i];
+        /* A name that begins with a letter is the quickest to look for. */
+        const uint32_t merit = !header[i].size ? 0 : (uint8_t)header[i].data[0] >= '@' ? 2 : 1;
+        if (column->has_values && column->field.type != TYPE_TEXT && merit && merit >= best) {
+            best = merit;
+            layout->witness = i;
+        }
+    }
+    if (!best) {
+        return OK;
+    }
+    Text *const cells = arena_array(arena, layout->columns, sizeof *cells);
+    for (uint32_t i = 0; cells && i < layout->columns; i++) {
+        cells[i] = (Text){arena_string(arena, header[i]), header[i].size};
+        if (!cells[i].data) {
+            return fail_memory(err);
+        }
+    }
+    layout->repeated = cells;
+    return cells ? OK : fail_memory(err);
+}
+
+static Status copy_columns(const Schema *reference, Arena *arena, Schema *schema, bool *fits,
+                           Error *err) {
+    *schema = (Schema){.columns = arena_array(arena, reference->count, sizeof(Column)),
+                       .count = reference->count,
+                       .has_names = reference->has_names};
+    for (uint32_t i = 0; schema->columns && i < schema->count; i++) {
+        const Column *const first = &reference->columns[i];
+        Column *const column = &schema->columns[i];
+        *column = (Column){first->field, first->has_values, .is_declared = first->is_declared};
+        column->field.name = arena_string(arena, text_of(first->field.name));
+        *fits &= !first->refusal;
+        if (!column->field.name) {
+            return fail_memory(err);
+        }
+    }
+    return schema->columns ? OK : fail_memory(err);
+}
+
+static Status read_first_row(const LayoutRequest *request, const Layout *layout, Arena *arena,
+                             Record *record, Text **cells, Error *err) {
+    const uint32_t count = layout->columns;
+    uint32_t *const places = arena_array(arena, 2 * (size_t)count, sizeof *places);
+    Text *const row = arena_array(arena, count, sizeof *row);
+    if (!places || !row) {
+        return fail_memory(err);
+    }
+    if (record_split(&layout->dialect, request->sample, 0, request->is_whole,
+                     (Spans){places, places + count, count}, record) != RECORD_WHOLE ||
+        !record_fits(record, count)) {
+        return OK;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        const Text raw = {request->sample.data + places[i], places[count + i] - places[i]};
+        row[i] = record_cell(&layout->dialect, raw, arena);
+        if (!row[i].data) {
+            return fail_memory(err);
+        }
+    }
+    *cells = row;
+    return OK;
+}
+
+static Status read_header(const LayoutRequest *request, Arena *arena, Findings *found, bool *fits,
+                          Error *err) {
+    const Choice choice = request->is_job_output ? CHOICE_NO : request->options->header;
+    Record record;
+    Text *cells = NULL;
+    TRY(read_first_row(request, &found->layout, arena, &record, &cells, err));
+    bool is_header = cells && found->schema.has_names && choice != CHOICE_NO;
+    bool has_value = false;
+    for (uint32_t i = 0; cells && i < found->schema.count; i++) {
+        const Column *const column = &found->schema.columns[i];
+        is_header &= text_equal(cells[i], text_of(column->field.name));
+        /* The scan will show whether it is one, and so whether the row is data. */
+        has_value |=
+            column->has_values && column->field.type != TYPE_TEXT && !cell_is_missing(cells[i]);
+    }
+    /* Names such as 2023 fit the rows below, so a header like that needs a closer look. */
+    for (uint32_t i = 0; cells && !is_header && choice != CHOICE_NO && i < found->schema.count;
+         i++) {
+        has_value &= !text_equal(cells[i], text_of(found->schema.columns[i].field.name));
+    }
+    *fits = cells && (is_header || choice == CHOICE_NO || (choice == CHOICE_AUTO && has_value));
+    found->has_header = is_header;
+    found->data_from = is_header ? record.end : 0;
+    return is_header ? inherit_watch_repeats(cells, found, arena, err) : OK;
+}
+
+typedef struct Rehearsal {
+    Scanner scanner;
+    Vector cells, values;
+    uint32_t bad[BATCH_ROWS];
+} Rehearsal;
+
+/* Whether the column's cells mean in this file what they would in the first. */
+static Status column_fits(Rehearsal *rehearsal, const Findings *found, uint32_t index,
+                          uint32_t rows, bool *fits, Error *err) {
+    const Column *const column = &found->schema.columns[index];
+    const Field *const field = &column->field;
+    Vector *const cells = &rehearsal->cells;
+    if (field->type == TYPE_TEXT) {
+        return OK;
+    }
+    uint32_t bad_count = 0;
+    const Isa isa = rehearsal->scanner.isa;
+    TRY(scanner_load(&rehearsal->scanner, index, NULL, rows, cells, err));
+    TRY(cells_parse(isa, cells, field->type, &field->style, &rehearsal->values, rehearsal->bad,
+                    &bad_count, err));
+    *fits = bad_count == 0;
+    for (uint32_t row = 0; !column->has_values && row < rows; row++) {
+        *fits &= vector_is_missing(&rehearsal->values, row);
+    }
+    if (found->layout.dialect.separator == ';' && field->type != TYPE_DATE &&
+        !field->style.grouped) {
+        *fits &=
+            cut_kernels(isa)->find_holding(cells->texts, cells->sizes, 0, rows, '.', '.') == rows;
+    }
+    return OK;
+}
+
+static Status rehearse(Rehearsal *rehearsal, const Findings *found, bool *fits, Error *err) {
+    RowBlock block;
+    for (uint32_t left = SAMPLE_ROWS; left && *fits;) {
+        TRY(scanner_next(&rehearsal->scanner, &block, err));
+        const uint32_t rows = (uint32_t)min_u64(block.rows, left);
+        *fits = block.broken_count == 0 || block.broken[0] >= rows;
+        for (uint32_t i = 0; rows && *fits && i < found->schema.count; i++) {
+            TRY(column_fits(rehearsal, found, i, rows, fits, err));
+        }
+        left = rows ? left - rows : 0;
+    }
+    return OK;
+}
+
+static Status sample_fits(const LayoutRequest *request, const Findings *found, bool *fits,
+                          Error *err) {
+    const Text text = request->sample;
+    Window window = {.at = text.data + found->data_from,
+                     .end = text.data + text.size,
+                     .end_offset = text.size,
+                     .is_last = true};
+    Rehearsal rehearsal;
+    rehearsal.scanner = (Scanner){.path = request->path,
+                                  .layout = &found->layout,
+                                  .window = &window,
+                                  .isa = request->isa,
+                                  .end = UINT64_MAX};
+    rehearsal.cells = rehearsal.values = (Vector){0};
+    const Status status = rehearse(&rehearsal, found, fits, err);
+    scanner_free(&rehearsal.scanner);
+    vector_free(&rehearsal.cells);
+    vector_free(&rehearsal.values);
+    return status;
+}
+
+static bool has_same_names(const LayoutRequest *request) {
+    const Schema *const reference = request->options->reference;
+    bool is_same = !request->names || request->name_count == reference->count;
+    for (uint32_t i = 0; is_same && i < request->name_count; i++) {
+        is_same = text_equal(request->names[i], text_of(reference->columns[i].field.name));
+    }
+    return is_same;
+}
+
+Status inherit_layout(const LayoutRequest *request, Arena *arena, Findings *found, bool *fits,
+                      Error *err) {
+    const Text text = request->sample;
+    Notes notes;
+    *fits = inherit_notes(request->options, &notes) && has_same_names(request) && text.size &&
+            text.size <= MAX_ROW_BYTES && text.data[0] != '#' && !is_line_break(text.data[0]) &&
+            (notes.dialect.escape || !memmem(text.data, text.size, "\\\"", 2));
+    if (!*fits) {
+        return OK;
+    }
+    const Schema *const reference = request->options->reference;
+    *found = (Findings){.layout = {notes.dialect, reference->count, notes.cells,
+                                   .has_stray_quotes = notes.has_stray_quotes},
+                        .decimal = notes.decimal};
+    TRY(copy_columns(reference, arena, &found->schema, fits, err));
+    if (*fits) {
+        TRY(read_header(request, arena, found, fits, err));
+    }
+    return *fits ? sample_fits(request, found, fits, err) : OK;
+}

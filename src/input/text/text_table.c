@@ -1,0 +1,216 @@
+#include "input/text/text_table.h"
+
+#include "input/text/describe.h"
+#include "input/text/given_names.h"
+#include "input/text/piece_start.h"
+#include "input/text/scanner.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    FEWEST_SAMPLE_ROWS = 3,
+    MOST_SAMPLE_BYTES = 8 << 20 /* once it has the fewest rows */
+};
+
+typedef struct TextTable {
+    Table table;
+    Runtime *runtime;
+    const InputFile *file;
+    Arena arena;
+    Findings found;
+    Window window;
+    Scanner scanner;
+    uint64_t lines_above; /* the header, or the rows if there is none */
+    uint64_t data_offset, data_lines;
+    Piece piece;
+    bool is_reading;
+    uint64_t bytes_counted;
+} TextTable;
+
+static Status skip_lines(TextTable *self, uint64_t lines, Error *err) {
+    Window *const window = &self->window;
+    for (;;) {
+        for (; window->at < window->end; window->at++) {
+            const bool completes_pair = *window->at == '\n' && window->at[-1] == '\r';
+            if (self->data_lines == lines && !completes_pair) {
+                return OK;
+            }
+            self->data_lines += is_line_break(*window->at) && !completes_pair;
+        }
+        if (window->is_last) {
+            return OK;
+        }
+        TRY(window_fill(window, WINDOW_BLOCK, err));
+    }
+}
+
+static uint64_t count_lines(const TextTable *self, size_t size) {
+    return cut_kernels(self->runtime->isa)->count_lines((Text){self->window.at, size});
+}
+
+/* Reads more until the sample has its rows. Its size depends on nothing but the file. */
+static Status find_layout(TextTable *self, LayoutRequest *request, Error *err) {
+    Window *const window = &self->window;
+    const Findings *const found = &self->found;
+    for (;;) {
+        request->sample = window_text(window);
+        request->is_whole = window->is_last;
+        const size_t size = request->sample.size;
+        const bool is_large = size >= MOST_SAMPLE_BYTES;
+        if (window->is_last || is_large || request->options->words ||
+            count_lines(self, size) > SAMPLE_ROWS) {
+            const Status status = layout_find(request, &self->arena, &self->found, err);
+            if (found->state == RECORD_TOO_LONG && found->rows < FEWEST_SAMPLE_ROWS) {
+                return scanner_fail_long_row(request->path, window_offset(window) + found->stop,
+                                             err);
+            }
+            if (found->state != RECORD_UNFINISHED ||
+                (is_large && found->rows >= FEWEST_SAMPLE_ROWS)) {
+                return status;
+            }
+            if (size > 3 * (size_t)MAX_ROW_BYTES) {
+                return found->rows ? status
+                                   : fail_usage(err,
+                                                "%s: it has no row near its start; --skip "
+                                                "passes over lines",
+                                                request->path);
+            }
+        }
+        TRY(window_fill(window, WINDOW_BLOCK, err));
+    }
+}
+
+static Status read_top(TextTable *self, const InputOptions *options, Error *err) {
+    Window *const window = &self->window;
+    const Findings *const found = &self->found;
+    LayoutRequest request = {
+        .path = self->file->path, .options = options, .isa = self->runtime->isa};
+    TRY(given_names_read(self->file, &self->arena, &request, err));
+    const bool is_small = stream_facts(window->stream).can_seek && self->file->size < WINDOW_BLOCK;
+    TRY(window_fill(window, is_small ? self->file->size + 1 : WINDOW_BLOCK, err));
+    window->at = without_mark(window_text(window)).data;
+    TRY(skip_lines(self, options->skip_lines, err));
+    TRY(find_layout(self, &request, err));
+    self->lines_above = self->data_lines + count_lines(self, found->has_header ? found->header_from
+                                                                               : found->data_from);
+    self->data_lines += count_lines(self, found->data_from);
+    window->at += found->data_from;
+    self->data_offset = window_offset(window);
+    if (found->has_title) {
+        runtime_notice(self->runtime, "%s: passed over a title above the header on line %" PRIu64,
+                       request.path, self->lines_above + 1);
+    }
+    if (found->lacks_first_name) {
+        runtime_notice(
+            self->runtime,
+            "%s: the header is one name short, so the first column is taken as row names",
+            request.path);
+    }
+    return OK;
+}
+
+static Status begin(Table *table, const Piece *piece, const bool *wanted, Error *err) {
+    (void)wanted;
+    TextTable *const self = (TextTable *)table;
+    Scanner *const scanner = &self->scanner;
+    self->piece = *piece;
+    *scanner = (Scanner){.path = self->file->path,
+                         .layout = &self->found.layout,
+                         .window = &self->window,
+                         .isa = self->runtime->isa,
+                         .end = UINT64_MAX,
+                         .lines = self->data_lines};
+    if (table->schema.count == 0) {
+        return OK;
+    }
+    if (!stream_facts(self->window.stream).can_seek) {
+        const uint64_t middle = self->file->size / 2;
+        self->is_reading = self->file->is_pipe || (piece->begin <= middle && middle < piece->end);
+        return OK;
+    }
+    self->is_reading = true;
+    scanner->end = piece->end;
+    if (piece->has_start && piece->begin) {
+        TRY(window_seek(&self->window, piece->start, err));
+    } else if (piece->begin > self->data_offset) {
+        TRY(piece_start_guess(&self->window, scanner->layout, piece->begin, err));
+    }
+    TRY(scanner_skip_gap(scanner, err));
+    scanner->lines = piece->begin == 0 && piece->end > 0 ? scanner->lines : 0;
+    table->extent.start = piece->has_start ? piece->start : window_offset(&self->window);
+    return OK;
+}
+
+static void note_progress(TextTable *self, bool is_done) {
+    Extent *const extent = &self->table.extent;
+    const Piece *const piece = &self->piece;
+    uint64_t done = stream_source_offset(self->window.stream);
+    if (stream_facts(self->window.stream).can_seek) {
+        extent->stop = window_offset(&self->window);
+        done = min_u64(is_done ? piece->end : extent->stop, piece->end) - piece->begin;
+    }
+    self->runtime->counters.bytes_read += done - self->bytes_counted;
+    self->bytes_counted = done;
+    extent->done = self->file->is_pipe ? done : min_u64(done, piece->end - piece->begin);
+    extent->lines = self->scanner.lines;
+}
+
+static Status next(Table *table, const Cutoff *cutoff, RowBlock *block, Error *err) {
+    (void)cutoff;
+    TextTable *const self = (TextTable *)table;
+    if (!self->is_reading) {
+        *block = (RowBlock){0};
+        table->extent.done = self->piece.end - self->piece.begin;
+        return OK;
+    }
+    const Status status = scanner_next(&self->scanner, block, err);
+    note_progress(self, block->rows == 0);
+    return status;
+}
+
+static Status load(Table *table, uint32_t column, const uint32_t *rows, uint32_t count, Vector *out,
+                   Error *err) {
+    return scanner_load(&((TextTable *)table)->scanner, column, rows, count, out, err);
+}
+
+static void origin(Table *table, uint32_t row, RowOrigin *found) {
+    scanner_origin(&((TextTable *)table)->scanner, row, found);
+}
+
+static void describe(Table *table, Buffer *out) {
+    const TextTable *const self = (const TextTable *)table;
+    describe_layout(&self->found, stream_facts(self->window.stream), self->lines_above, out);
+}
+
+static void close_table(Table *table) {
+    TextTable *const self = (TextTable *)table;
+    scanner_free(&self->scanner);
+    window_free(&self->window);
+    arena_free(&self->arena);
+    free(self);
+}
+
+Status text_table_open(Runtime *runtime, const InputFile *file, int fd, const InputOptions *options,
+                       Table **table, Error *err) {
+    static const TableFunctions FUNCTIONS = {begin, next, load, origin, describe, close_table};
+    TextTable *const self = calloc(1, sizeof *self);
+    if (!self) {
+        close(fd);
+        return fail_memory(err);
+    }
+    self->table.functions = &FUNCTIONS;
+    self->runtime = runtime;
+    self->file = file;
+    const StreamSource source = {file->path, fd, file->is_pipe, file->size, options->encoding};
+    Status status = stream_open(&source, &self->window.stream, err);
+    status = status == OK ? read_top(self, options, err) : status;
+    if (status != OK) {
+        close_table(&self->table);
+        return status;
+    }
+    self->table.schema = self->found.schema;
+    *table = &self->table;
+    return OK;
+}

@@ -1,0 +1,33 @@
+/* A file or pipe as UTF-8 text, whatever it was compressed with or encoded in. */
+#pragma once
+
+#include "base/error.h"
+#include "base/text.h"
+
+typedef struct StreamSource {
+    const char *path;
+    int fd;
+    bool is_pipe;
+    uint64_t size;        /* of a file */
+    const char *encoding; /* NULL for UTF-8, or UTF-16 or UTF-32 with a byte order mark */
+} StreamSource;
+
+typedef struct StreamFacts {
+    const char *compression; /* or NULL */
+    const char *encoding;    /* NULL when nothing is converted */
+    bool can_seek;
+} StreamFacts;
+
+typedef struct Stream Stream;
+
+/* Takes over the descriptor, on failure too. The strings outlive the stream. Binary formats that
+ * people mistake for text are refused by name. */
+Status stream_open(const StreamSource *source, Stream **stream, Error *err);
+void stream_close(Stream *stream); /* NULL is fine */
+
+StreamFacts stream_facts(const Stream *stream);
+/* Gives fewer than `size` bytes only at the end. On failure `got` bytes are good. */
+Status stream_read(Stream *stream, char *into, size_t size, size_t *got, Error *err);
+void stream_seek(Stream *stream, uint64_t offset);
+/* How far the file or pipe itself has been read. */
+uint64_t stream_source_offset(const Stream *stream);
