@@ -236,7 +236,7 @@ static uint32_t probe_range(const KeyRange *range, const int64_t *keys, uint32_t
     for (size_t row = first; row < count; row++) {
         const uint64_t offset = (uint64_t)keys[row] - base;
         const uint32_t at = (uint32_t)offset | -(uint32_t)((uint32_t)(offset >> 32) != 0);
-        ids[row] = at < span ? at : span;
+        ids[row] = (at < span ? at : span) + (keys[row] == INT64_MIN);
     }
     uint32_t seen = 0;
 #pragma GCC unroll 8

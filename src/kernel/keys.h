@@ -22,11 +22,11 @@ typedef struct KeyIndex {
     uint64_t salt[KEY_WORDS_MAX];
 } KeyIndex;
 
-/* The ids of the integers from `base` on; all ones for none. */
+/* The ids of the integers from `base` on, which must not reach INT64_MIN; all ones for none. */
 typedef struct KeyRange {
     int64_t base;
-    uint64_t span;                      /* under 2^32 */
-    const uint32_t *ids;                /* span + 1, the last one none */
+    uint64_t span;                      /* under 2^32 - 1 */
+    const uint32_t *ids;                /* then a none, then the id of INT64_MIN */
     uint8_t small_ids[KEY_RANGE_SMALL]; /* the same again, if `is_small` */
     bool is_small;
 } KeyRange;

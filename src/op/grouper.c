@@ -268,8 +268,8 @@ Status grouper_add(Grouper *grouper, Batch keys, Batch values, Error *err) {
     }
     for (uint32_t i = 0; i < grouper->distinct_count; i++) {
         grouper->columns[spec->key_count] = values.columns[grouper->distincts[i].column];
-        TRY(grouper_add(grouper->distincts[i].pairs, (Batch){grouper->columns, keys.rows},
-                        values, err));
+        TRY(grouper_add(grouper->distincts[i].pairs, (Batch){grouper->columns, keys.rows}, values,
+                        err));
     }
     if (grouper->distinct_count && grouper->distinct_count == spec->aggregate_count) {
         return OK;

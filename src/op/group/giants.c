@@ -32,19 +32,18 @@ static uint64_t giant_bytes(Runtime *runtime, const Spool *runs) {
     return max_u64(bytes, GIANT_BYTES_MIN);
 }
 
-/* The key of about every `stride`-th byte, at uneven steps so that no pattern can hide a group. */
+/* The key of about every `stride`-th byte of values, at uneven steps so that no pattern can hide a
+ * group. */
 static Status sample_keys(PartialReader *runs, uint64_t stride, uint64_t random, Buffer *sample,
                           Error *err) {
-    int64_t ahead = 0;
-    bool is_first = true;
+    int64_t ahead = (int64_t)random_below(&random, stride);
     do {
         TRY(partials_read(runs, err));
         for (uint32_t i = 0; i < runs->count; i++) {
-            for (ahead -= (int64_t)runs->records[i].size; ahead < 0; is_first = false) {
-                const Text key = partial_parse(runs->records[i]).key;
-                buffer_append(sample, key.data, is_first ? 0 : key.size);
-                random = (random + 1) * UINT64_C(6364136223846793005);
-                ahead += (int64_t)((UInt128)random * (is_first ? stride : 2 * stride) >> 64) + 1;
+            const Partial run = partial_parse(runs->records[i]);
+            for (ahead -= (int64_t)run.payload.size; ahead < 0;) {
+                buffer_append(sample, run.key.data, run.key.size);
+                ahead += (int64_t)random_below(&random, 2 * stride) + 1;
             }
         }
     } while (runs->count);

@@ -96,8 +96,7 @@ SPECIALISED size_t partition(int64_t *codes, size_t count, uint32_t width, const
 
 SPECIALISED const int64_t *pick(const int64_t *codes, size_t count, uint32_t width,
                                 uint64_t *random) {
-    *random = *random * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
-    return codes + (size_t)((UInt128)*random * count >> 64) * width;
+    return codes + random_below(random, count) * width;
 }
 
 /* Puts the code of rank `index` at that place, with none larger before it or smaller after it. */

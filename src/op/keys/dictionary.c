@@ -136,26 +136,29 @@ static Status look_up_texts(Dictionary *dictionary, const Vector *values, bool i
     return OK;
 }
 
+static uint64_t place_in_range(const KeyRange *range, int64_t key) {
+    return (uint64_t)key - (uint64_t)range->base;
+}
+
 /* Lays the array over all keys if they are close enough, with room to spare on both sides. */
 static Status place_range(Dictionary *dictionary, Error *err) {
     KeyRange *const range = &dictionary->range;
     const uint64_t reach = (uint64_t)dictionary->extent.high - (uint64_t)dictionary->extent.low;
     range->span = 0;
     if (reach >= max_u64(RANGE_FREE, (uint64_t)dictionary->table.size * RANGE_PER_KEY) ||
-        reach > INT32_MAX) {
+        reach >= INT32_MAX) {
         return OK;
     }
     const uint64_t span = reach < KEY_RANGE_SMALL ? KEY_RANGE_SMALL : 2 * reach;
-    TRY(slab_reserve(&dictionary->range_ids, (span + 1) * sizeof(uint32_t), err));
     range->base = (int64_t)((uint64_t)dictionary->extent.low - (span - reach - 1) / 2);
+    if (place_in_range(range, CODE_MISSING) < span) {
+        return OK;
+    }
+    TRY(slab_reserve(&dictionary->range_ids, (span + 2) * sizeof(uint32_t), err));
     range->span = span;
-    range->ids = memset(dictionary->range_ids.ids, 0xff, (span + 1) * sizeof(uint32_t));
+    range->ids = memset(dictionary->range_ids.ids, 0xff, (span + 2) * sizeof(uint32_t));
     memset(range->small_ids, 0xff, sizeof range->small_ids);
     return OK;
-}
-
-static uint64_t place_in_range(const KeyRange *range, int64_t key) {
-    return (uint64_t)key - (uint64_t)range->base;
 }
 
 static Status list_new_integers(Dictionary *dictionary, uint32_t first, Error *err) {
@@ -181,6 +184,8 @@ static Status list_new_integers(Dictionary *dictionary, uint32_t first, Error *e
         if (at < range->span) {
             dictionary->range_ids.ids[at] = id;
             range->small_ids[at % KEY_RANGE_SMALL] = (uint8_t)id;
+        } else {
+            dictionary->range_ids.ids[range->span + 1] = id; /* the missing key */
         }
     }
     return OK;
