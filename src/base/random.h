@@ -1,11 +1,22 @@
-/* Seeded random numbers: SplitMix64. */
+/* Counter-based random numbers: any draw is found without the ones before it. */
 #pragma once
 
-#include <stdint.h>
+#include "base/number.h"
 
-static inline uint64_t random_next(uint64_t *state) {
-    uint64_t bits = *state += UINT64_C(0x9e3779b97f4a7c15);
-    bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
-    bits = (bits ^ bits >> 27) * UINT64_C(0x94d049bb133111eb);
+/* The output function of SplitMix64, applied to the `index`th state of the stream. */
+static inline uint64_t random_at(uint64_t stream, uint64_t index) {
+    uint64_t bits = stream + (index + 1) * 0x9e3779b97f4a7c15;
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
     return bits ^ bits >> 31;
+}
+
+/* Uniform in 0..limit-1, chosen by the upper bits. */
+static inline uint64_t random_below(uint64_t bits, uint64_t limit) {
+    return (uint64_t)((UInt128)bits * limit >> 64);
+}
+
+/* Uniform from 0 up to, but not including, 1. */
+static inline double random_fraction(uint64_t bits) {
+    return (double)(int64_t)(bits >> 11) * 0x1p-53;
 }

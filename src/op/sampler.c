@@ -7,13 +7,17 @@
 enum { FEWEST_SAMPLES = 6 };
 enum { LEAST_SAMPLE_BYTES = 64 << 10, MOST_SAMPLE_BYTES = 256 << 20 };
 
+static int64_t draw_below(Sampler *sampler, int64_t limit) {
+    return (int64_t)random_below(random_at(sampler->stream, sampler->draws++), (uint64_t)limit);
+}
+
 static void set_stride(Sampler *sampler, uint64_t stride) {
     sampler->stride = (int64_t)max_u64(stride, 1);
-    sampler->until_next = (int64_t)(random_next(&sampler->random) % (uint64_t)sampler->stride);
+    sampler->until_next = draw_below(sampler, sampler->stride);
 }
 
 Sampler sampler_start(const Runtime *runtime, uint64_t most_count, uint64_t stride) {
-    Sampler sampler = {.most_count = most_count, .random = (uint64_t)runtime->rank};
+    Sampler sampler = {.most_count = most_count, .stream = (uint64_t)runtime->rank};
     sampler.most_bytes =
         min_u64(max_u64(runtime_share(runtime) / 8, LEAST_SAMPLE_BYTES), MOST_SAMPLE_BYTES);
     set_stride(&sampler, stride);
@@ -28,7 +32,7 @@ void sampler_free(Sampler *sampler) {
 static uint64_t advance(Sampler *sampler) {
     const int64_t stride = sampler->stride;
     const int64_t weight = (1 + (-sampler->until_next - 1) / stride) * stride;
-    const int64_t jitter = (int64_t)(random_next(&sampler->random) % (uint64_t)(stride | 1));
+    const int64_t jitter = draw_below(sampler, stride | 1);
     sampler->until_next += weight + jitter - stride / 2;
     return (uint64_t)weight;
 }

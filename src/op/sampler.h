@@ -8,7 +8,7 @@ typedef struct Sampler {
     uint64_t count, most_count, most_bytes;
     int64_t stride; /* the weight between samples, which doubles when they are too many */
     int64_t until_next;
-    uint64_t random;
+    uint64_t stream, draws; /* of random numbers */
 } Sampler;
 
 /* It keeps at most `most_count` samples, and fewer if their keys are too long for the budget. */

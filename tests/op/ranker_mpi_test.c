@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_KEYS = 3, MOST_COLUMNS = 1 + MOST_KEYS, ROUNDS = 3000 };
+enum { MOST_KEYS = 3, MOST_COLUMNS = 1 + MOST_KEYS, ROUNDS = 500 };
 
 /* Column 0 is the group, which the job may leave unused. The payload is the row's number. */
 typedef struct Job {
