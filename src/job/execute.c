@@ -166,12 +166,31 @@ static Status drain_ranker(Execution *run, Pulse *pulse, uint64_t *written, Erro
     return OK;
 }
 
+static Status go_on_writing(void *context, Error *err) {
+    (void)context, (void)err;
+    return OK;
+}
+
+static Status write_all_rows(Execution *run, Pass pass, Error *err) {
+    pass.sink = (Sink){
+        run, {&run->plan->result.columns}, start_writing, write_rows, .is_full = has_no_reader};
+    /* Generating rows twice costs less than keeping a copy of them. */
+    run->schema.is_rehearsal =
+        run->plan->options->command == COMMAND_GEN && output_wants_rehearsal(run->output);
+    if (run->schema.is_rehearsal) {
+        Pass rehearsal = pass;
+        rehearsal.phase = "measure";
+        rehearsal.is_repeat = true;
+        TRY(output_end_rehearsal(run->output, pass_run(&rehearsal, err), err));
+        pass.sink.start = go_on_writing;
+    }
+    return pass_run(&pass, err);
+}
+
 static Status produce_result(Execution *run, Pass pass, Error *err) {
     const Result *const result = &run->plan->result;
     if (!run->rank_spec.key_count) {
-        pass.sink =
-            (Sink){run, {&result->columns}, start_writing, write_rows, .is_full = has_no_reader};
-        return pass_run(&pass, err);
+        return write_all_rows(run, pass, err);
     }
     TRY(pays_to_fetch(run, &pass) ? rank_then_fetch(run, pass, err)
                                   : rank(run, pass, &result->columns, err));

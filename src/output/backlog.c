@@ -1,5 +1,6 @@
 #include "output/backlog.h"
 
+#include "comm/comm.h"
 #include "io/file.h"
 
 #include <unistd.h>
@@ -44,7 +45,9 @@ static Status add_segment(Backlog *backlog, Error *err) {
 }
 
 Status backlog_write(Backlog *backlog, Text bytes, Error *err) {
-    const uint64_t head_room = min_u64(HEAD_BYTES, runtime_share(backlog->runtime) / 4);
+    const uint64_t head_room = backlog->target->kind == TARGET_MEMORY
+                                   ? UINT64_MAX
+                                   : min_u64(HEAD_BYTES, runtime_share(backlog->runtime) / 4);
     if (!segment_count(backlog) && backlog->size + bytes.size <= head_room) {
         buffer_append(&backlog->head, bytes.data, bytes.size);
         backlog->size += bytes.size;
@@ -109,6 +112,16 @@ Status backlog_write_record(Backlog *backlog, Text record, Error *err) {
 Status backlog_read_record(Backlog *backlog, Buffer *record, Error *err) {
     TRY(backlog_read(backlog, sizeof(uint64_t), record, err));
     return record->size ? backlog_read(backlog, load_u64(record->data), record, err) : OK;
+}
+
+Status backlog_share(Backlog *backlog, Status so_far, Error *err) {
+    Buffer all = {0};
+    const Status status =
+        comm_gather_all(backlog->runtime, so_far, buffer_text(&backlog->head), &all, err);
+    buffer_free(&backlog->head);
+    backlog->head = all;
+    backlog->size = all.size;
+    return status;
 }
 
 void backlog_clear(Backlog *backlog) {

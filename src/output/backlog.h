@@ -33,5 +33,8 @@ Status backlog_read(Backlog *backlog, size_t size, Buffer *into, Error *err);
 Status backlog_write_record(Backlog *backlog, Text record, Error *err);
 Status backlog_read_record(Backlog *backlog, Buffer *record, Error *err);
 
+/* Collective, for TARGET_MEMORY: replaces the bytes by those of all ranks, in rank order. */
+Status backlog_share(Backlog *backlog, Status so_far, Error *err);
+
 /* Frees all it holds. It can then be written again. */
 void backlog_clear(Backlog *backlog);

@@ -82,7 +82,7 @@ static Status write_slice(Delimited *self, Buffer *out, Error *err) {
 static Status begin(Writer *writer, Error *err) {
     Delimited *const self = (Delimited *)writer;
     const uint32_t count = writer->schema->count;
-    const bool is_csv = writer->format == FORMAT_CSV;
+    const bool is_csv = writer->options->format == FORMAT_CSV;
     self->unusual = is_csv ? UNUSUAL_IN_CSV : UNUSUAL_IN_TSV;
     self->columns = arena_array(&writer->arena, count, sizeof *self->columns);
     if (!self->columns) {

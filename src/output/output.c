@@ -16,10 +16,13 @@ struct Output {
     Sink sink;
 };
 
-static const WriterFunctions *const WRITERS[] = {
-    [FORMAT_TSV] = &DELIMITED_WRITER, [FORMAT_CSV] = &DELIMITED_WRITER,
-    [FORMAT_JSONL] = &JSONL_WRITER,   [FORMAT_TABLE] = &ALIGNED_WRITER,
-    [FORMAT_HDF5] = &HDF5_WRITER,     [FORMAT_RAW] = NULL};
+static const WriterFunctions *const WRITERS[] = {[FORMAT_TSV] = &DELIMITED_WRITER,
+                                                 [FORMAT_CSV] = &DELIMITED_WRITER,
+                                                 [FORMAT_JSONL] = &JSONL_WRITER,
+                                                 [FORMAT_TABLE] = &ALIGNED_WRITER,
+                                                 [FORMAT_HDF5] = &HDF5_WRITER,
+                                                 [FORMAT_MEMORY] = &MEMORY_WRITER,
+                                                 [FORMAT_RAW] = NULL};
 
 static OutputFormat format_of_path(const char *path) {
     static const struct {
@@ -48,7 +51,7 @@ static Status check_options(const OutputOptions *options, Error *err) {
         return fail_usage(err, "--out-header and --no-out-header cannot both be given");
     }
     if ((options->force_header || options->omit_header) &&
-        (format == FORMAT_JSONL || format == FORMAT_HDF5)) {
+        (format == FORMAT_JSONL || format == FORMAT_HDF5 || format == FORMAT_MEMORY)) {
         return fail_usage(err, "--%sout-header is for tsv, csv and table output",
                           options->omit_header ? "no-" : "");
     }
@@ -86,7 +89,8 @@ Status output_open(Runtime *runtime, const OutputOptions *options, Output **outp
 }
 
 bool output_is_typed(const Output *output) {
-    return output->options.format == FORMAT_JSONL || output->options.format == FORMAT_HDF5;
+    const OutputFormat format = output->options.format;
+    return format == FORMAT_JSONL || format == FORMAT_HDF5 || format == FORMAT_MEMORY;
 }
 
 static void drop_result(Output *output) {
@@ -118,9 +122,8 @@ Status output_begin(Output *output, const OutputSchema *schema, Error *err) {
     *output->writer = (Writer){.runtime = output->runtime,
                                .sink = &output->sink,
                                .schema = schema,
-                               .format = options->format,
-                               .has_header = wants_header && schema->count,
-                               .compress = options->compress};
+                               .options = options,
+                               .has_header = wants_header && schema->count};
     output->sink.may_stream = schema->may_stream;
     TRY(slice_init(&output->writer->slice, output->runtime->isa, schema->count, err));
     return output->functions->begin(output->writer, err);
@@ -146,17 +149,13 @@ bool output_is_abandoned(const Output *output) {
     return output->sink.is_abandoned;
 }
 
-bool output_rehearse(Output *output) {
-    const bool rehearses = output->functions && output->functions->end_rehearsal;
-    if (output->writer) {
-        output->writer->is_rehearsal = rehearses;
-    }
-    return rehearses;
+bool output_wants_rehearsal(const Output *output) {
+    return output->functions && output->functions->end_rehearsal;
 }
 
 Status output_end_rehearsal(Output *output, Status so_far, Error *err) {
     TRY(comm_agree(output->runtime, so_far, err));
-    output->writer->is_rehearsal = false;
+
     output->rows = 0;
     return output->functions->end_rehearsal(output->writer, err);
 }
@@ -178,4 +177,10 @@ void output_close(Output *output) {
         target_close(&output->target);
         free(output);
     }
+}
+
+const mpimr_table *output_take_table(Output *output) {
+    const mpimr_table *const table = output->writer->table;
+    output->writer->table = NULL;
+    return table;
 }

@@ -11,7 +11,8 @@ typedef enum OutputFormat {
     FORMAT_JSONL,
     FORMAT_TABLE,
     FORMAT_HDF5,
-    FORMAT_RAW /* no columns, only output_add_bytes(): for rejects and statistics */
+    FORMAT_MEMORY, /* no path: see output_take_table() */
+    FORMAT_RAW     /* no columns, only output_add_bytes(): for rejects and statistics */
 } OutputFormat;
 
 typedef struct OutputOptions {
@@ -21,6 +22,7 @@ typedef struct OutputOptions {
     bool compress;
     bool force_header;
     bool omit_header;
+    bool everywhere;           /* FORMAT_MEMORY gives every rank all rows, not just its own */
     const char *const *inputs; /* paths that must never be replaced; needed on rank 0 only */
     size_t input_count;
 } OutputOptions;
@@ -33,6 +35,7 @@ typedef struct OutputSchema {
     const char *signal; /* for HDF5's attribute, or NULL */
     /* Rank 0 may print rows as they come. Otherwise nothing shows before output_commit(). */
     bool may_stream;
+    bool is_rehearsal; /* see output_wants_rehearsal() */
 } OutputSchema;
 
 typedef struct Output Output;
@@ -50,14 +53,17 @@ Status output_add_bytes(Output *output, Text bytes, Error *err);
 /* Local: the reader of a pipe has gone, which is no error, and further rows are dropped. */
 bool output_is_abandoned(const Output *output);
 
-/* Rows that are cheap to make twice, as generated ones are, can save a format that must see them
- * all first from keeping a copy. Call output_rehearse() after output_begin() on all ranks. If it is
- * true, add all rows, call output_end_rehearsal(), which is collective, and add the same rows
- * again. */
-bool output_rehearse(Output *output);
+/* Rows that are cheap to make twice can save a format that must see them all first from keeping a
+ * copy. If it wants that, begin with `is_rehearsal`, add all rows, end the rehearsal, which is
+ * collective, and add the very same rows again. */
+bool output_wants_rehearsal(const Output *output);
 Status output_end_rehearsal(Output *output, Status so_far, Error *err);
 
 /* Collective. */
 Status output_commit(Output *output, Status so_far, Error *err);
 /* Local. Removes whatever was not committed. NULL is fine. */
 void output_close(Output *output);
+
+/* After committing FORMAT_MEMORY: hands over the result, which outlives the output. */
+const mpimr_table *output_take_table(Output *output);
+void output_table_free(const mpimr_table *table); /* NULL is fine */

@@ -226,6 +226,10 @@ static Status make_probe(const Target *target, char *probe, Error *err) {
 }
 
 Status target_open(Runtime *runtime, const OutputOptions *options, Target *target, Error *err) {
+    if (options->format == FORMAT_MEMORY) {
+        *target = (Target){.kind = TARGET_MEMORY, .stream = -1};
+        return OK;
+    }
     /* A file made for a moment shows that the folder can be written, and is one for all ranks. */
     struct {
         Target target;

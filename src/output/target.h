@@ -6,7 +6,7 @@
 #include <limits.h>
 #include <sys/types.h>
 
-typedef enum TargetKind { TARGET_STREAM, TARGET_FILE, TARGET_FOLDER } TargetKind;
+typedef enum TargetKind { TARGET_STREAM, TARGET_FILE, TARGET_FOLDER, TARGET_MEMORY } TargetKind;
 
 /* It holds no pointer, so that rank 0 can send what it found to the others. */
 typedef struct Target {
@@ -18,8 +18,8 @@ typedef struct Target {
     uid_t owner;
     gid_t group;
     char shown[PATH_MAX];  /* for messages */
-    char path[PATH_MAX];   /* absolute and free of links; empty for a stream */
-    char parent[PATH_MAX]; /* the folder for temporary files; empty for a stream */
+    char path[PATH_MAX];   /* absolute and free of links; only of a file or folder */
+    char parent[PATH_MAX]; /* the folder for temporary files, likewise */
 } Target;
 
 static inline bool path_is_standard_output(const char *path) {

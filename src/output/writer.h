@@ -9,12 +9,12 @@ typedef struct Writer {
     Runtime *runtime;
     Sink *sink;
     const OutputSchema *schema;
-    OutputFormat format;
+    const OutputOptions *options; /* with the format settled */
     bool has_header;
-    bool compress;
-    bool is_rehearsal;
-    Slice slice; /* the rows to add */
-    Arena arena; /* lasts as long as the writer */
+
+    Slice slice;              /* the rows to add */
+    Arena arena;              /* lasts as long as the writer */
+    const mpimr_table *table; /* what FORMAT_MEMORY committed, until it is taken */
 } Writer;
 
 typedef struct WriterFunctions {
@@ -23,7 +23,7 @@ typedef struct WriterFunctions {
     Status (*add)(Writer *writer, Error *err);
     /* Collective, and called only if all went well on all ranks. NULL if sink_commit() will do. */
     Status (*commit)(Writer *writer, Error *err);
-    /* Collective; see output_rehearse(). NULL if the format gains nothing by it. */
+    /* Collective; see output_wants_rehearsal(). NULL if the format gains nothing by it. */
     Status (*end_rehearsal)(Writer *writer, Error *err);
     void (*release)(Writer *writer); /* or NULL */
 } WriterFunctions;
@@ -32,3 +32,4 @@ extern const WriterFunctions DELIMITED_WRITER;
 extern const WriterFunctions JSONL_WRITER;
 extern const WriterFunctions ALIGNED_WRITER;
 extern const WriterFunctions HDF5_WRITER;
+extern const WriterFunctions MEMORY_WRITER;

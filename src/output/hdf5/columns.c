@@ -3,7 +3,7 @@
 #include "comm/comm.h"
 #include "io/file.h"
 #include "kernel/packing.h"
-#include "output/hdf5/encode.h"
+#include "output/typed/encode.h"
 
 #include <libdeflate.h>
 #include <stdlib.h>

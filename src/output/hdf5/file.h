@@ -2,7 +2,7 @@
 #pragma once
 
 #include "output/draft.h"
-#include "output/hdf5/layout.h"
+#include "output/typed/layout.h"
 
 typedef struct FilePlan {
     const OutputSchema *schema;

@@ -1,4 +1,4 @@
-#include "output/hdf5/numbers.h"
+#include "output/typed/numbers.h"
 
 #include "base/cell.h"
 #include "kernel/cell_values.h"

@@ -1,4 +1,4 @@
-#include "output/hdf5/stash.h"
+#include "output/typed/stash.h"
 
 #include "kernel/packing.h"
 

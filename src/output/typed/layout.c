@@ -1,4 +1,4 @@
-#include "output/hdf5/layout.h"
+#include "output/typed/layout.h"
 
 #include "kernel/packing.h"
 
@@ -95,10 +95,10 @@ static Layout plain(Type type) {
 
 /* Fixed widths are written by all ranks and read at once, so they may take up to twice the space
  * that variable lengths would. */
-static Layout as_text(const Survey *survey, uint32_t column, Type type, uint64_t rows) {
+static Layout as_text(Findings findings, Type type, uint64_t rows) {
     enum { VARIABLE_OVERHEAD = 32, WIDEST_FIXED = 4096 };
-    const uint64_t widest = survey->widest[column];
-    const uint64_t mean = survey->bytes[column] / max_u64(rows, 1);
+    const uint64_t widest = findings.widest;
+    const uint64_t mean = findings.bytes / max_u64(rows, 1);
     const bool is_measured = widest || !type_is_number(type);
     const bool is_fixed =
         is_measured && widest <= min_u64(WIDEST_FIXED, 2 * (mean + VARIABLE_OVERHEAD));
@@ -136,7 +136,7 @@ static Layout as_numbers(Type type, uint64_t facts) {
     return as_integers(TYPE_INT64, facts);
 }
 
-Layout layout_choose(const Survey *survey, uint32_t column, Type type, uint64_t rows) {
-    const Layout layout = as_numbers(type, survey->facts[column]);
-    return layout.type == TYPE_TEXT ? as_text(survey, column, type, rows) : layout;
+Layout layout_choose(Findings findings, Type type, uint64_t rows) {
+    const Layout layout = as_numbers(type, findings.facts);
+    return layout.type == TYPE_TEXT ? as_text(findings, type, rows) : layout;
 }

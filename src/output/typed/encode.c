@@ -1,7 +1,7 @@
-#include "output/hdf5/encode.h"
+#include "output/typed/encode.h"
 
 #include "kernel/packing.h"
-#include "output/hdf5/numbers.h"
+#include "output/typed/numbers.h"
 
 #include <math.h>
 

@@ -1,8 +1,8 @@
-/* A slice's column as the elements of its dataset. */
+/* A slice's column as an array of elements. */
 #pragma once
 
-#include "output/hdf5/layout.h"
 #include "output/slice.h"
+#include "output/typed/layout.h"
 
 /* Appends the column, whose values are of `type`, to `out`, which holds whole elements. Text of
  * variable length is given as strings that end in NUL. */

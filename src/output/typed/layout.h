@@ -1,8 +1,8 @@
 /* Choosing how a column is stored, from facts about all of its rows. */
 #pragma once
 
+#include "base/runtime.h"
 #include "base/vector.h"
-#include "kernel/lines.h"
 
 /* What some row of a column shows. No fact depends on how rows were cut into batches. */
 enum {
@@ -15,12 +15,11 @@ enum {
     FACT_MOST = 1 << 6
 };
 
-/* An entry per column in each array, so that one call combines each over the ranks. */
-typedef struct Survey {
-    uint64_t *facts;
-    uint64_t *widest; /* of the printed forms; 0 for numbers that came as values */
-    uint64_t *bytes;  /* of the same, added up */
-} Survey;
+typedef struct Findings {
+    uint64_t facts;
+    uint64_t widest; /* of the printed forms; 0 for numbers that came as values */
+    uint64_t bytes;  /* of the same, added up */
+} Findings;
 
 typedef struct Layout {
     Type type;    /* never TYPE_NUMBER or TYPE_DATE */
@@ -31,4 +30,4 @@ typedef struct Layout {
 
 /* The facts that `values` show about a column of `type`. */
 uint64_t layout_facts(Isa isa, const Vector *values, Type type);
-Layout layout_choose(const Survey *survey, uint32_t column, Type type, uint64_t rows);
+Layout layout_choose(Findings findings, Type type, uint64_t rows);
