@@ -52,6 +52,8 @@ static void adjust_environment(const Launch *launch) {
     if ((launch->is_one_node || !launch->is_wired) && !getenv("OMPI_MCA_mtl")) {
         setenv("OMPI_MCA_pml", "ob1", 0);
     }
+    /* Only this reaches the files that HDF5 opens itself, behind links and virtual datasets. */
+    setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
 }
 
 void launch_start_mpi(const Launch *launch) {

@@ -45,6 +45,10 @@ typedef struct Names {
 
 Status hdf5_file_open(Hdf5File *file, Runtime *runtime, const char *path,
                       const InputOptions *options, Error *err);
+/* Opens a source of a virtual dataset with the very settings that the library will use: some
+ * versions lock it, and take a failure to do so for a source that is not there. No path is
+ * the dataset's own file. */
+Status hdf5_file_open_source(Hdf5File *file, const Node *dataset, const char *path, Error *err);
 /* Has the identifier released with the file, or at once on failure. */
 Status hdf5_file_keep(Hdf5File *file, hid_t id, Error *err);
 void hdf5_file_close(Hdf5File *file);

@@ -71,13 +71,13 @@ static Status check_source(const Node *dataset, const char *path, const char *na
                            Error *err) {
     Hdf5File file;
     Node *source = NULL;
-    Status status = hdf5_file_open(&file, dataset->file->runtime, path, NULL, err);
+    Status status = hdf5_file_open_source(&file, dataset, path, err);
     if (status == OK) {
         status = node_find(&file, NULL, name, &source, err);
     }
     if (status == OK) {
         status = source && source->is_dataset ? check_dataset(source, depth + 1, err)
-                                              : fail_data(err, "%s has no dataset %s", path, name);
+                                              : fail_data(err, "%s has no dataset %s", file.path, name);
     }
     hdf5_file_close(&file);
     return status;
@@ -106,11 +106,11 @@ static Status check_virtual(const Node *dataset, hid_t creation, uint32_t depth,
         if (!unescape(&file) || !unescape(&name)) {
             continue;
         }
-        Path found = holder;
-        const Status status =
-            strcmp(file.text, ".") == 0 ||
+        Path found;
+const bool is_own = strcmp(file.text, ".") == 0;
+const Status status = is_own ||
                     find_source(holder.text, getenv("HDF5_VDS_PREFIX"), file.text, &found)
-                ? check_source(dataset, found.text, name.text, depth, err)
+                ? check_source(dataset, is_own ? NULL : found.text, name.text, depth, err)
                 : fail_data(err, "%s is missing", file.text);
         TRY(depth ? status
                   : error_prefix(status, err, "%s: a source of the virtual dataset %s", own_path,

@@ -14,7 +14,7 @@ enum {
 };
 
 static uint64_t divide_up(uint64_t a, uint64_t b) {
-    return (a + b - 1) / b;
+    return a > b ? (a - 1) / max_u64(1, b) + 1 : a > 0;
 }
 
 /* The dimension along which bands follow one another. A matrix's columns are read one by one, so
