@@ -101,12 +101,13 @@ Status attribute_text(const Node *node, const char *name, const char **text, Err
 static Status read_numbers(const Attribute *attribute, void *result, Error *err) {
     const bool is_real = attribute->class == H5T_FLOAT;
     const bool is_bits = attribute->class == H5T_BITFIELD;
-if (!is_real && !is_bits && attribute->class != H5T_INTEGER) {
+    if (!is_real && !is_bits && attribute->class != H5T_INTEGER) {
         return OK;
     }
     const bool is_signed = !is_real && !is_bits && H5Tget_sign(attribute->type) != H5T_SGN_NONE;
     const hid_t wide = is_real     ? H5T_NATIVE_DOUBLE
-                       : is_bits ? H5T_NATIVE_B64 : is_signed ? H5T_NATIVE_INT64
+                       : is_bits   ? H5T_NATIVE_B64
+                       : is_signed ? H5T_NATIVE_INT64
                                    : H5T_NATIVE_UINT64;
     void *values = NULL;
     TRY(read_as(attribute, wide, &values, err));

@@ -16,12 +16,13 @@ Status hdf5_file_open(Hdf5File *file, Runtime *runtime, const char *path,
 }
 
 Status hdf5_file_open_source(Hdf5File *file, const Node *dataset, const char *path, Error *err) {
-    *file = (Hdf5File){.runtime = dataset->file->runtime, .path = path ? path : dataset->file->path};
-const hid_t holder = H5Iget_file_id(dataset->id);
-if (!path) {
-file->id = holder;
-return holder < 0 ? fail_hdf5(err, file->path, "find the file of %s", dataset->path) : OK;
-}
+    *file =
+        (Hdf5File){.runtime = dataset->file->runtime, .path = path ? path : dataset->file->path};
+    const hid_t holder = H5Iget_file_id(dataset->id);
+    if (!path) {
+        file->id = holder;
+        return holder < 0 ? fail_hdf5(err, file->path, "find the file of %s", dataset->path) : OK;
+    }
     const hid_t access = holder < 0 ? H5I_INVALID_HID : H5Fget_access_plist(holder);
     file->id = access < 0 ? H5I_INVALID_HID : H5Fopen(path, H5F_ACC_RDONLY, access);
     const Status status = file->id < 0 ? fail_hdf5(err, path, "open it as HDF5") : OK;

@@ -76,8 +76,9 @@ static Status check_source(const Node *dataset, const char *path, const char *na
         status = node_find(&file, NULL, name, &source, err);
     }
     if (status == OK) {
-        status = source && source->is_dataset ? check_dataset(source, depth + 1, err)
-                                              : fail_data(err, "%s has no dataset %s", file.path, name);
+        status = source && source->is_dataset
+                     ? check_dataset(source, depth + 1, err)
+                     : fail_data(err, "%s has no dataset %s", file.path, name);
     }
     hdf5_file_close(&file);
     return status;
@@ -107,9 +108,9 @@ static Status check_virtual(const Node *dataset, hid_t creation, uint32_t depth,
             continue;
         }
         Path found;
-const bool is_own = strcmp(file.text, ".") == 0;
-const Status status = is_own ||
-                    find_source(holder.text, getenv("HDF5_VDS_PREFIX"), file.text, &found)
+        const bool is_own = strcmp(file.text, ".") == 0;
+        const Status status =
+            is_own || find_source(holder.text, getenv("HDF5_VDS_PREFIX"), file.text, &found)
                 ? check_source(dataset, is_own ? NULL : found.text, name.text, depth, err)
                 : fail_data(err, "%s is missing", file.text);
         TRY(depth ? status
