@@ -59,6 +59,7 @@ typedef struct InputOptions {
     Choice header;
     uint64_t skip_lines;
     bool words;
+    bool lines; /* one text column, "line", with a row for every line, just as it is */
     const char *encoding;
     const char *table;
     const char *const *names;

@@ -14,7 +14,7 @@ typedef struct State {
     char separator, quote, comment, escape;
     uint64_t inside; /* all ones within quotes */
     /* The carries of bits_after() and bits_skip(). */
-    uint64_t after_break, after_separator, after_blank, after_quote, after_content;
+    uint64_t after_return, after_break, after_separator, after_blank, after_quote, after_content;
     uint64_t skip_empty, skip_leading, skip_trailing;
     uint64_t blanks, padding, quotes, inner_quotes; /* not zero once seen */
 } State;
@@ -111,7 +111,18 @@ CHUNK_INLINE Marks mark_blank_separated(Chunk chunk, State *state) {
     return marks;
 }
 
+CHUNK_INLINE Marks mark_whole_lines(Chunk chunk, State *state) {
+    const uint64_t returns = chunk_equal(chunk, '\r');
+    const uint64_t feeds = chunk_equal(chunk, '\n');
+    const uint64_t paired = feeds & bits_after(returns, &state->after_return);
+    const uint64_t ends = (returns | feeds) & ~paired;
+    return (Marks){bits_after(returns | feeds, &state->after_break) & ~paired, ends, ends, 0};
+}
+
 CHUNK_INLINE Marks mark(Chunk chunk, State *state, ScanMode mode) {
+    if (mode == SCAN_WHOLE_LINES) {
+        return mark_whole_lines(chunk, state);
+    }
     if (mode == SCAN_WORDS) {
         Marks marks =
             mark_runs(~(chunk_equal(chunk, ' ') | chunk_between(chunk, '\t', '\r')), state);
@@ -176,7 +187,7 @@ CHUNK_INLINE uint32_t find_rows(Scan *scan, ScanMode mode) {
             begins += begin_count;
         }
         const uint32_t row_count = bits_count(marks.row_ends);
-        if (mode != SCAN_WORDS) {
+        if (mode != SCAN_WORDS && mode != SCAN_WHOLE_LINES) {
             const uint64_t counted =
                 mode == SCAN_BLANKS ? marks.begins | marks.row_ends : marks.ends;
             const uint32_t count = bits_count(counted);
@@ -211,6 +222,7 @@ DEFINE_MODE(find_lines, SCAN_LINES)
 DEFINE_MODE(find_quoted, SCAN_QUOTED)
 DEFINE_MODE(find_blanks, SCAN_BLANKS)
 DEFINE_MODE(find_words, SCAN_WORDS)
+DEFINE_MODE(find_whole_lines, SCAN_WHOLE_LINES)
 
 const ScanKernels KERNEL_TABLE(scan) = {
-    {find_plain, find_padded, find_lines, find_quoted, find_blanks, find_words}};
+    {find_plain, find_padded, find_lines, find_quoted, find_blanks, find_words, find_whole_lines}};

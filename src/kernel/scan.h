@@ -6,12 +6,13 @@
 
 /* Each of the first four takes all that those before it take, and is slower. */
 typedef enum ScanMode {
-    SCAN_PLAIN,  /* rows end in one LF, and hold no quote or blank */
-    SCAN_PADDED, /* blanks */
-    SCAN_LINES,  /* any line ends, and empty lines */
-    SCAN_QUOTED, /* quoted cells */
-    SCAN_BLANKS, /* runs of blanks separate cells, which may be quoted */
-    SCAN_WORDS,  /* each run of bytes that are not white space is a row */
+    SCAN_PLAIN,       /* rows end in one LF, and hold no quote or blank */
+    SCAN_PADDED,      /* blanks */
+    SCAN_LINES,       /* any line ends, and empty lines */
+    SCAN_QUOTED,      /* quoted cells */
+    SCAN_BLANKS,      /* runs of blanks separate cells, which may be quoted */
+    SCAN_WORDS,       /* each run of bytes that are not white space is a row */
+    SCAN_WHOLE_LINES, /* each line is a row, even an empty one */
     SCAN_MODES
 } ScanMode;
 

@@ -55,7 +55,7 @@ static Status read_header_file(const char *path, Arena *arena, LayoutRequest *re
 
 Status given_names_read(const InputFile *file, Arena *arena, LayoutRequest *request, Error *err) {
     const InputOptions *const options = request->options;
-    request->is_job_output = file->header_path && !options->words;
+    request->is_job_output = file->header_path && !options->words && !options->lines;
     if (options->name_count == 0) {
         return request->is_job_output ? read_header_file(file->header_path, arena, request, err)
                                       : OK;

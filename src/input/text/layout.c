@@ -54,9 +54,12 @@ static Status make_bare_table(const LayoutRequest *request, const Text *names, u
     return styles_settle(request, ',', profiles, arena, &found->schema, &found->decimal, err);
 }
 
-static Status find_words(const LayoutRequest *request, Arena *arena, Findings *found, Error *err) {
-    const Text name = request->name_count == 1 ? request->names[0] : text_of("word");
-    found->layout.dialect.words = true;
+static Status make_plain_text(const LayoutRequest *request, Arena *arena, Findings *found,
+                              Error *err) {
+    const bool is_lines = request->options->lines;
+    const Text name =
+        request->name_count == 1 ? request->names[0] : text_of(is_lines ? "line" : "word");
+    found->layout.dialect = (Dialect){.words = !is_lines, .lines = is_lines};
     TRY(make_bare_table(request, &name, 1, arena, found, err));
     Column *const column = found->schema.columns;
     column->has_values = true;
@@ -249,9 +252,9 @@ static Status search_layout(Search *search, Error *err) {
 
 Status layout_find(const LayoutRequest *request, Arena *arena, Findings *found, Error *err) {
     *found = (Findings){0};
-    TRY(refuse_other_formats(request, err));
-    if (request->options->words) {
-        return find_words(request, arena, found, err);
+    TRY(request->options->lines ? OK : refuse_other_formats(request, err));
+    if (request->options->words || request->options->lines) {
+        return make_plain_text(request, arena, found, err);
     }
     bool is_inherited = false;
     TRY(inherit_layout(request, arena, found, &is_inherited, err));

@@ -3,7 +3,8 @@
 static Status reach_gap(Window *window, const Dialect *dialect, Error *err) {
     const uint64_t limit = window_offset(window) + MAX_ROW_BYTES;
     for (;;) {
-        while (window->at < window->end && !record_is_gap(dialect, *window->at)) {
+        while (window->at < window->end && !is_line_break(*window->at) &&
+               !record_is_gap(dialect, window->at)) {
             window->at++;
         }
         /* Past the limit, the piece in which the row began fails. */
@@ -56,6 +57,7 @@ static uint32_t end_if_quoted(const Layout *layout, Text text, bool is_last) {
 Status piece_start_guess(Window *window, const Layout *layout, uint64_t offset, Error *err) {
     TRY(window_seek(window, offset - 1, err));
     TRY(reach_gap(window, &layout->dialect, err));
+    window->at += layout->dialect.lines && window->at < window->end;
     if (!layout->dialect.quote) {
         return OK;
     }

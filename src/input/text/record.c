@@ -138,9 +138,9 @@ static bool split_cells(Cursor *cursor, Spans spans, Record *record) {
     }
 }
 
-static void split_word(Cursor *cursor, Spans spans, Record *record) {
+static void split_word_or_line(Cursor *cursor, Spans spans, Record *record) {
     const uint32_t begin = cursor->at;
-    while (cursor->at < cursor->end && !record_is_gap(cursor->dialect, cursor->text[cursor->at])) {
+    while (!at_line_end(cursor) && !record_is_gap(cursor->dialect, cursor->text + cursor->at)) {
         cursor->at++;
     }
     if (spans.room) {
@@ -157,9 +157,11 @@ RecordState record_split(const Dialect *dialect, Text text, uint32_t from, bool 
     Cursor cursor = {dialect, text.data, from,
                      is_capped ? from + MAX_ROW_BYTES + 1 : (uint32_t)text.size};
     *record = (Record){0};
-    skip_blanks(&cursor);
-    if (dialect->words) {
-        split_word(&cursor, spans, record);
+    if (!dialect->lines) {
+        skip_blanks(&cursor);
+    }
+    if (dialect->words || dialect->lines) {
+        split_word_or_line(&cursor, spans, record);
     } else if (is_at(&cursor, dialect->comment)) {
         skip_line(&cursor);
     } else if (!split_cells(&cursor, spans, record)) {

@@ -11,6 +11,7 @@ typedef struct Dialect {
     char escape;  /* within quotes it stands before a quote or itself */
     char comment; /* begins a line to pass over */
     bool words;   /* every run of bytes that are not white space is a record */
+    bool lines;   /* every line is a record of one cell, just as it is, even if empty */
 } Dialect;
 
 typedef enum RecordState {
@@ -48,9 +49,12 @@ static inline bool is_line_break(char byte) {
     return byte == '\n' || byte == '\r';
 }
 
-/* Whether a byte stands between records. */
-static inline bool record_is_gap(const Dialect *dialect, char byte) {
-    return dialect->words ? byte == ' ' || (byte >= '\t' && byte <= '\r') : is_line_break(byte);
+/* Whether a byte stands between records. A line takes the first byte of its line end with it. */
+static inline bool record_is_gap(const Dialect *dialect, const char *at) {
+    if (dialect->lines) {
+        return *at == '\n' && at[-1] == '\r';
+    }
+    return dialect->words ? *at == ' ' || (*at >= '\t' && *at <= '\r') : is_line_break(*at);
 }
 
 /* Splits the record at text.data[from], which is no gap. `is_last` says that nothing follows

@@ -26,7 +26,7 @@ Status scanner_skip_gap(Scanner *scanner, Error *err) {
     Window *const window = scanner->window;
     for (;;) {
         const char *at = window->at;
-        for (; at < window->end && record_is_gap(&scanner->layout->dialect, *at); at++) {
+        for (; at < window->end && record_is_gap(&scanner->layout->dialect, at); at++) {
             scanner->lines += *at == '\r' || (*at == '\n' && at[-1] != '\r');
         }
         window->at = at;
@@ -120,6 +120,7 @@ static Status add_run(Scanner *scanner, ScanMode mode, Progress *progress, bool 
     while (mode == SCAN_BLANKS && count && !is_line_break(index->text[progress->at])) {
         progress->at++;
     }
+    progress->at += count && (mode == SCAN_WHOLE_LINES || scan_lists_only_ends(mode));
     *is_stuck = count < scan.most_rows;
     return OK;
 }
@@ -150,7 +151,7 @@ static void add_record(Scanner *scanner, Progress *progress) {
     if (progress->state != RECORD_WHOLE) {
         return;
     }
-    progress->at = record.end;
+    progress->at = record.end + (index->dialect->lines && record.end < progress->text.size);
     if (record.is_blank) {
         return;
     }
@@ -171,6 +172,9 @@ static void add_record(Scanner *scanner, Progress *progress) {
 }
 
 static ScanMode fullest_mode(const Dialect *dialect) {
+    if (dialect->lines) {
+        return SCAN_WHOLE_LINES;
+    }
     return dialect->words ? SCAN_WORDS : dialect->separator == ' ' ? SCAN_BLANKS : SCAN_QUOTED;
 }
 
@@ -181,7 +185,7 @@ static Status add_any_rows(Scanner *scanner, Progress *progress, Error *err) {
     ScanMode mode = scanner->mode == SCAN_LINES ? SCAN_LINES : fullest;
     for (bool is_stuck = false; progress->state == RECORD_WHOLE;) {
         while (progress->at < progress->to &&
-               record_is_gap(index->dialect, index->text[progress->at])) {
+               record_is_gap(index->dialect, index->text + progress->at)) {
             progress->at++;
         }
         if (progress->at >= progress->to || index->rows == index->most_rows) {
@@ -227,7 +231,6 @@ static Status find_block(Scanner *scanner, RecordState *state, Error *err) {
         TRY(add_run(scanner, scanner->mode, &progress, &is_stuck, err));
     }
     if (index->rows) {
-        progress.at++;
         scanner->lines += index->rows;
     } else {
         index->lists_only_ends = false;
@@ -279,7 +282,7 @@ Status scanner_next(Scanner *scanner, RowBlock *block, Error *err) {
     block->broken = (const uint32_t *)scanner->broken.data;
     block->broken_count = (uint32_t)(scanner->broken.size / sizeof(uint32_t));
     block->has_invalid_text =
-        (scanner->index.traits & TRAIT_NON_ASCII) &&
+        (scanner->index.traits & TRAIT_NON_ASCII) && !scanner->layout->dialect.lines &&
         !cut_kernels(scanner->isa)->is_utf8((Text){scanner->index.text, scanner->size});
     return OK;
 }
@@ -305,7 +308,8 @@ static void explain(const Record *record, uint32_t columns, RowOrigin *origin) {
 void scanner_origin(Scanner *scanner, uint32_t row, RowOrigin *origin) {
     const CellIndex *const index = &scanner->index;
     uint32_t begin = (uint32_t)(cell_index_raw(index, row, 0).data - index->text);
-    while (begin && !record_is_gap(index->dialect, index->text[begin - 1])) {
+    while (begin && !index->dialect->lines &&
+           !record_is_gap(index->dialect, index->text + begin - 1)) {
         begin--;
     }
     if (begin < scanner->counted_size) {

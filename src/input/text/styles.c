@@ -122,7 +122,7 @@ static void settle_dates(Settling *settling, const Profile *profile, const Colum
     CellStyle *const style = &column->field.style;
     if (profile->day_first || profile->month_first) {
         style->date_order = shown_order(profile);
-    } else {
+    } else if (profile->unsure_date.size || !profile->dates) {
         style->date_order =
             settling->date_order || !first ? settling->date_order : first->field.style.date_order;
     }

@@ -59,7 +59,7 @@ static Status find_layout(TextTable *self, LayoutRequest *request, Error *err) {
         request->is_whole = window->is_last;
         const size_t size = request->sample.size;
         const bool is_large = size >= MOST_SAMPLE_BYTES;
-        if (window->is_last || is_large || request->options->words ||
+        if (window->is_last || is_large || request->options->words || request->options->lines ||
             count_lines(self, size) > SAMPLE_ROWS) {
             const Status status = layout_find(request, &self->arena, &self->found, err);
             if (found->state == RECORD_TOO_LONG && found->rows < FEWEST_SAMPLE_ROWS) {
@@ -203,6 +203,7 @@ Status text_table_open(Runtime *runtime, const InputFile *file, int fd, const In
     self->table.functions = &FUNCTIONS;
     self->runtime = runtime;
     self->file = file;
+    self->window.keeps_end_mark = options->lines;
     const StreamSource source = {file->path, fd, file->is_pipe, file->size, options->encoding};
     Status status = stream_open(&source, &self->window.stream, err);
     status = status == OK ? read_top(self, options, err) : status;

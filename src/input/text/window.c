@@ -47,7 +47,7 @@ Status window_fill(Window *window, size_t more, Error *err) {
     window->is_last = status == OK && got < more;
     char *end = room + got;
     window->end_offset += got;
-    if (window->is_last && end > window->at && end[-1] == DOS_END_MARK) {
+    if (window->is_last && !window->keeps_end_mark && end > window->at && end[-1] == DOS_END_MARK) {
         end[-1] = '\n';
     }
     window->end = memset(end, 0, READ_PAD);

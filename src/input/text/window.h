@@ -11,6 +11,7 @@ enum {
 /* Zero-initialise it and set `stream`. READ_PAD zeros follow `end`. */
 typedef struct Window {
     Stream *stream;
+    bool keeps_end_mark;  /* else a Ctrl-Z at the very end, as DOS left it, becomes a line break */
     const char *at, *end; /* the bytes not yet used */
     uint64_t end_offset;  /* in the stream */
     bool is_last;         /* nothing follows `end` */
