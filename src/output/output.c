@@ -10,6 +10,7 @@ struct Output {
     Runtime *runtime;
     OutputOptions options;            /* with the format settled */
     const WriterFunctions *functions; /* NULL for FORMAT_RAW */
+    OutputSchema schema;
     Writer *writer;
     uint64_t rows;
     Target target;
@@ -117,11 +118,12 @@ Status output_begin(Output *output, const OutputSchema *schema, Error *err) {
     if (!output->writer) {
         return fail_memory(err);
     }
+    output->schema = *schema;
     const OutputOptions *const options = &output->options;
     const bool wants_header = options->force_header || (schema->has_names && !options->omit_header);
     *output->writer = (Writer){.runtime = output->runtime,
                                .sink = &output->sink,
-                               .schema = schema,
+                               .schema = &output->schema,
                                .options = options,
                                .has_header = wants_header && schema->count};
     output->sink.may_stream = schema->may_stream;

@@ -27,7 +27,7 @@ typedef struct OutputOptions {
     size_t input_count;
 } OutputOptions;
 
-/* It and its arrays outlive the output. */
+/* It is copied, but what it points to must last until the commit. */
 typedef struct OutputSchema {
     const Field *fields;
     uint32_t count;
