@@ -45,6 +45,8 @@ static void adjust_environment(const Launch *launch) {
         unsetenv("SLURM_NODELIST");
         unsetenv("SLURM_JOBID");
         setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+        /* Lone processes would all share one session folder, and remove it under each other. */
+        setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
         /* Loading hwloc's plug-ins for GPUs and XML would double the time of a small job. */
         setenv("HWLOC_PLUGINS_PATH", "", 0);
     }

@@ -14,7 +14,6 @@ typedef struct Execution {
     Runtime *runtime;
     Stopwatch *stopwatch;
     Output *output;
-    OutputSchema schema;
     RankSpec rank_spec;
     const SlotList *payload;
     Ranker *ranker;
@@ -29,7 +28,7 @@ static void enter(Execution *run, Phase phase) {
 
 static Status start_writing(void *context, Error *err) {
     Execution *const run = context;
-    return output_begin(run->output, &run->schema, err);
+    return output_begin(run->output, &run->plan->result.schema, err);
 }
 
 static Status write_rows(void *context, Rows *rows, Error *err) {
@@ -175,9 +174,9 @@ static Status write_all_rows(Execution *run, Pass pass, Error *err) {
     pass.sink = (Sink){
         run, {&run->plan->result.columns}, start_writing, write_rows, .is_full = has_no_reader};
     /* Generating rows twice costs less than keeping a copy of them. */
-    run->schema.is_rehearsal =
+    run->plan->result.schema.is_rehearsal =
         run->plan->options->command == COMMAND_GEN && output_wants_rehearsal(run->output);
-    if (run->schema.is_rehearsal) {
+    if (run->plan->result.schema.is_rehearsal) {
         Pass rehearsal = pass;
         rehearsal.phase = "measure";
         rehearsal.is_repeat = true;
@@ -257,12 +256,6 @@ static Execution describe(Plan *plan) {
     return (Execution){
         .plan = plan,
         .runtime = plan->runtime,
-        .schema = {.fields = slot_list_fields(&result->columns),
-                   .count = slot_list_count(&result->columns),
-                   .has_names = plan->frame.has_names,
-                   .signal = result->signal,
-                   .may_stream =
-                       options->command == COMMAND_CONVERT || options->command == COMMAND_GEN},
         .rank_spec = {.groups = slot_list_fields(&result->groups),
                       .group_count = slot_list_count(&result->groups),
                       .keys = BUFFER_ITEMS(&result->rank_keys, RankKey),

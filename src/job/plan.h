@@ -11,7 +11,7 @@ typedef struct Result {
     SlotList groups, keys, columns;
     Buffer rank_keys; /* RankKey */
     SlotList position;
-    const char *signal;
+    OutputSchema schema;
 } Result;
 
 typedef struct Grouping {

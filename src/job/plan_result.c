@@ -123,7 +123,7 @@ static Status add_output(Plan *plan, Frame *frame, uint32_t name, bool is_typed,
     slot_list_fields(columns)[slot_list_count(columns) - 1].name = title;
     const char *const signal = plan->inputs.schema.signal;
     if (signal && strcmp(title, signal) == 0) {
-        plan->result.signal = signal;
+        plan->result.schema.signal = signal;
     }
     return OK;
 }
@@ -144,5 +144,11 @@ Status bind_result(Plan *plan, Frame *frame, bool is_typed, Error *err) {
             runtime_notice(plan->runtime, "%s; left out", column->refusal);
         }
     }
+    OutputSchema *const schema = &plan->result.schema;
+    const Command command = plan->options->command;
+    schema->fields = slot_list_fields(&plan->result.columns);
+    schema->count = slot_list_count(&plan->result.columns);
+    schema->has_names = plan->frame.has_names;
+    schema->may_stream = command == COMMAND_CONVERT || command == COMMAND_GEN;
     return OK;
 }
