@@ -20,9 +20,12 @@ static char decimal_mark(const CellStyle *style) {
 
 /* By a few cells. A wrong answer costs only time. */
 static bool has_many_exponents(const CellRun *run) {
-    for (uint32_t row = 0; row < run->count; row += 1 + run->count / 16) {
-        if (run->sizes[row] > 4 && (run->texts[row][run->sizes[row] - 4] | 0x20) == 'e') {
-            return true;
+    for (uint32_t row = 0; row < run->count; row += 1 + run->count / 8) {
+        const Text cell = cell_run_text(run, row);
+        for (size_t at = cell.size > 5 ? cell.size - 5 : 0; at + 1 < cell.size; at++) {
+            if ((cell.data[at] | 0x20) == 'e') {
+                return true;
+            }
         }
     }
     return false;

@@ -80,6 +80,12 @@ static bool is_plain_number(Text cell, bool allows_point) {
     return cursor.at == cursor.end;
 }
 
+/* For a cell known to be a number: whether it begins as 1.5e3 does. */
+static inline bool is_usual_scientific(Text cell) {
+    const char *const digits = cell.data + (*cell.data == '-');
+    return is_digit(digits[0]) && digits[1] == '.' && is_digit(digits[2]);
+}
+
 enum { ISO_DAY_SIZE = 10, ISO_TIME_SIZE = 19 };
 
 /* Whether the first kernel read it as a whole second that begins YYYY-MM-. */
@@ -96,12 +102,14 @@ static inline bool is_plain(const CellReader *reader, uint32_t row) {
         return cell.size == ISO_DAY_SIZE && is_iso_date(reader, row);
     }
     const bool allows_point = !reader->style->decimal_comma;
-    if (tag == TAG_UNREAD) {
+    if (tag == TAG_REAL && allows_point && is_usual_scientific(cell)) {
+        return true;
+    }
+    if (tag == TAG_UNREAD || tag == TAG_REAL) {
         return is_plain_number(cell, allows_point) || cell_has_leading_zero(cell);
     }
-    const size_t exponent_size = tag == TAG_REAL ? strlen("e+00") : 0;
-    return (is_digit(cell.data[*cell.data == '-']) &&
-            is_digit(cell.data[cell.size - exponent_size - 1]) && (allows_point || tag == 0)) ||
+    return (is_digit(cell.data[*cell.data == '-']) && is_digit(cell.data[cell.size - 1]) &&
+            (allows_point || tag == 0)) ||
            cell_has_leading_zero(cell);
 }
 

@@ -104,16 +104,22 @@ typedef struct Numeral {
     Lanes has_exponent, exponent;
 } Numeral;
 
-/* Takes a final e+05 or E-12 off the size. */
+/* Takes a final e+05, E-123 or e7 off the size. */
 LANES_INLINE void take_exponent(Numeral *numeral, int32_t count) {
-    const Lanes last = window(numeral->words, count, (numeral->size - 4) << 3);
-    const Lanes is_negative = byte_is(last, 1, '-');
-    const Lanes digits = last & 0xffff0000;
-    numeral->has_exponent = byte_is(last | 0x20, 0, 'E') & (is_negative | byte_is(last, 1, '+')) &
+    const Lanes last = window(numeral->words, count, (numeral->size - 8) << 3);
+    const Lanes lowered = last & ~EACH_BYTE(0x20); /* XORed with '0', small letters lack this bit */
+    Lanes has_letter;
+    const Lanes after = find_mark(&lowered, 1, 'e', &has_letter);
+    const Lanes from_letter = lanes_right(last, 56 - (after << 3));
+    const Lanes is_negative = byte_is(from_letter, 1, '-');
+    const Lanes length = after + (is_negative | byte_is(from_letter, 1, '+'));
+    const Lanes digits = last & ~lanes_right(lanes_of(UINT64_MAX), length << 3);
+    numeral->has_exponent = has_letter & byte_is(from_letter | 0x20, 0, 'E') &
+                            lanes_less(lanes_of(0), length) &
                             lanes_is(lanes_bytes_above(digits, EACH_BYTE(9)), 0) &
                             lanes_less(numeral->size, lanes_of(8 * count + 1));
-    numeral->exponent = ((lanes_pairs(digits) >> 16) ^ is_negative) - is_negative;
-    numeral->size -= numeral->has_exponent & 4;
+    numeral->exponent = (lanes_eight_digits(digits) ^ is_negative) - is_negative;
+    numeral->size -= numeral->has_exponent & (after + 1);
 }
 
 LANES_INLINE void load_numeral(const char *const *texts, Lanes size, Spelling spelling,

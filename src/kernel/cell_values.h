@@ -32,7 +32,7 @@ typedef struct TagSummary {
 typedef struct CellKernels {
     /* Digits with a minus sign and a decimal mark, both optional. */
     void (*read_decimals)(const CellRun *run, char mark);
-    /* The same, more slowly, with an optional exponent of a sign and two digits. */
+    /* The same, more slowly, with an optional exponent. */
     void (*read_scientific)(const CellRun *run, char mark);
     /* Decimals without a sign, in thousands unless `group` is NUL. */
     void (*read_magnitudes)(const CellRun *run, char mark, char group);

@@ -100,6 +100,8 @@ static void numbers_match_the_scalar_parser(void) {
                                            "~9.999999999999999999e+t9",
                                            "~9,#E-999",
                                            "~#e#",
+                                           "~9.####E~#",
+                                           "9e9e~#",
                                            "~#,999.#",
                                            "~#.999.999,#",
                                            "~#,999,999,999,999#",
@@ -160,7 +162,7 @@ static void kernels_take_the_common_spellings(void) {
             const CellRun run = {cells.texts, cells.sizes, values, tags, cells.rows};
             kernels->read_decimals(&run, '.');
             CU_ASSERT_FALSE(kernels->summarize(tags, run.count).any & TAG_UNREAD);
-            fill(&cells, i % 2 ? "~9.999999999999999999e+99" : "~9.#E-99", run.count, false, &seed);
+            fill(&cells, i % 2 ? "~9.999999999999999999e+99" : "~9.#E~9#", run.count, false, &seed);
             kernels->read_scientific(&run, '.');
             CU_ASSERT_EQUAL(kernels->summarize(tags, run.count).any, TAG_REAL);
             fill(&cells, DATES[i], run.count, false, &seed);

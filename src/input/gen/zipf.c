@@ -30,6 +30,15 @@ static double falling_power(double base, double skew) {
     return ldexp(power, -(int)halvings);
 }
 
+/* The band, from `band` on, in which the total weight passes `share`. */
+static inline uint32_t find_band(const Zipf *zipf, uint32_t band, double share) {
+    const double weight = share * zipf->weight_before[zipf->bands];
+    while (band + 1 < zipf->bands && zipf->weight_before[band + 1] <= weight) {
+        band++;
+    }
+    return band;
+}
+
 void zipf_init(Zipf *zipf, uint64_t count, double skew) {
     zipf->skew = skew;
     zipf->least_ratio = falling_power(1 + 1.0 / BAND_PARTS, skew);
@@ -45,20 +54,17 @@ void zipf_init(Zipf *zipf, uint64_t count, double skew) {
             zipf->weight_before[band] + (double)width * falling_power((double)first, skew);
     }
     zipf->bands = band;
-}
-
-static uint32_t find_band(const Zipf *zipf, double weight) {
-    uint32_t band = 0;
-    for (uint32_t left = zipf->bands; left > 1; left -= left / 2) {
-        band += (zipf->weight_before[band + left / 2] <= weight) * (left / 2);
+    band = 0;
+    for (uint32_t slot = 0; slot < ZIPF_SLOTS; slot++) {
+        band = find_band(zipf, band, (double)slot / ZIPF_SLOTS);
+        zipf->first_band[slot] = (uint16_t)band;
     }
-    return band;
 }
 
 static uint64_t draw_skewed(const Zipf *zipf, uint64_t bits) {
     for (;; bits = random_at(bits, 2)) {
-        const uint32_t band =
-            find_band(zipf, random_fraction(bits) * zipf->weight_before[zipf->bands]);
+        const uint32_t band = find_band(zipf, zipf->first_band[random_below(bits, ZIPF_SLOTS)],
+                                        random_fraction(bits));
         const uint64_t first = zipf->first[band];
         const uint64_t key =
             first + random_below(random_at(bits, 0), zipf->first[band + 1] - first);

@@ -3,7 +3,7 @@
 
 #include <stdint.h>
 
-enum { ZIPF_BANDS = 2048 };
+enum { ZIPF_BANDS = 2048, ZIPF_SLOTS = 8192 };
 
 /* Keys are cut into bands so narrow that the chance hardly falls within one. A draw picks a band
  * and a key in it, and rarely has to try again. */
@@ -13,6 +13,7 @@ typedef struct Zipf {
     uint32_t bands;
     uint64_t first[ZIPF_BANDS + 1];
     double weight_before[ZIPF_BANDS + 1];
+    uint16_t first_band[ZIPF_SLOTS]; /* where the search starts, by the top bits of a draw */
 } Zipf;
 
 void zipf_init(Zipf *zipf, uint64_t count, double skew);
