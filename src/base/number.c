@@ -26,6 +26,10 @@ const int64_t POWERS_OF_TEN[19] = {1,
                                    10000000000000000,
                                    100000000000000000,
                                    1000000000000000000};
+const double NEGATIVE_POWERS_OF_TEN[NUMBER_DIGITS + 1] = {
+    1e-00, 1e-01, 1e-02, 1e-03, 1e-04, 1e-05, 1e-06, 1e-07, 1e-08, 1e-09, 1e-10, 1e-11, 1e-12,
+    1e-13, 1e-14, 1e-15, 1e-16, 1e-17, 1e-18, 1e-19, 1e-20, 1e-21, 1e-22, 1e-23, 1e-24, 1e-25,
+    1e-26, 1e-27, 1e-28, 1e-29, 1e-30, 1e-31, 1e-32, 1e-33, 1e-34, 1e-35, 1e-36, 1e-37, 1e-38};
 const Int128 WIDE_POWERS_OF_TEN[NUMBER_DIGITS + 1] = {1,
                                                       10,
                                                       100,
@@ -77,7 +81,7 @@ static bool has_at_most_digits(Int128 value, int32_t digits) {
     return wide_magnitude(value) < (UInt128)WIDE_POWERS_OF_TEN[digits];
 }
 
-double exact_to_double(Int128 coefficient, int32_t scale) {
+double scaled_to_double(Int128 coefficient, int32_t scale) {
     if (!is_narrow(coefficient)) {
         return copysign(wide_to_double(wide_magnitude(coefficient), -scale),
                         coefficient < 0 ? -1 : 1);
@@ -130,7 +134,9 @@ static bool align(Number *a, Number *b) {
     return true;
 }
 
-static int compare_exact(Number a, Number b) {
+int scaled_compare(Int128 left, int32_t left_scale, Int128 right, int32_t right_scale) {
+    Number a = number_exact(left, left_scale);
+    Number b = number_exact(right, right_scale);
     if (a.scale == b.scale || align(&a, &b)) {
         return (a.coefficient > b.coefficient) - (a.coefficient < b.coefficient);
     }
@@ -138,27 +144,20 @@ static int compare_exact(Number a, Number b) {
     return (a.scale < b.scale ? a.coefficient > 0 : b.coefficient < 0) ? 1 : -1;
 }
 
-static int compare_with_real(Number exact, double real) {
-    const double rounded = number_to_double(exact);
+int scaled_compare_with_real(Int128 coefficient, int32_t scale, double real) {
+    const double rounded = scaled_to_double(coefficient, scale);
     if (rounded != real || real == 0) {
         return (rounded > real) - (rounded < real);
     }
     if (fabs(real) >= (double)EXACT_IN_DOUBLE || real == (double)(int64_t)real) {
-        return compare_exact(exact, number_exact((Int128)real, 0));
+        return scaled_compare(coefficient, scale, (Int128)real, 0);
     }
     uint64_t digits = 0;
     int32_t exponent = 0;
     real_shortest(real, &digits, &exponent);
     /* This scale may pass NUMBER_DIGITS, but the two are too close for their scales to differ so.
      */
-    return compare_exact(exact, number_exact(real < 0 ? -(Int128)digits : digits, -exponent));
-}
-
-int number_compare_unlike(Number a, Number b) {
-    if (a.is_real) {
-        return -compare_with_real(b, a.real);
-    }
-    return b.is_real ? compare_with_real(a, b.real) : compare_exact(a, b);
+    return scaled_compare(coefficient, scale, real < 0 ? -(Int128)digits : digits, -exponent);
 }
 
 /* Initialises `big` to value * 10^shift. */
@@ -204,7 +203,9 @@ static Number combine_big(void (*operation)(mpz_ptr, mpz_srcptr, mpz_srcptr), In
     return result;
 }
 
-Number number_add_exact(Number a, Number b) {
+Number scaled_add(Int128 left, int32_t left_scale, Int128 right, int32_t right_scale) {
+    Number a = number_exact(left, left_scale);
+    Number b = number_exact(right, right_scale);
     Int128 sum = 0;
     if ((a.scale == b.scale || align(&a, &b)) &&
         !__builtin_add_overflow(a.coefficient, b.coefficient, &sum) &&
@@ -216,16 +217,15 @@ Number number_add_exact(Number a, Number b) {
                        scale);
 }
 
-Number number_multiply_exact(Number a, Number b) {
-    const int32_t scale = a.scale + b.scale;
+Number scaled_multiply(Int128 left, int32_t left_scale, Int128 right, int32_t right_scale) {
+    const int32_t scale = left_scale + right_scale;
     UInt128 product = 0;
     if (scale <= NUMBER_DIGITS &&
-        !__builtin_mul_overflow(wide_magnitude(a.coefficient), wide_magnitude(b.coefficient),
-                                &product) &&
+        !__builtin_mul_overflow(wide_magnitude(left), wide_magnitude(right), &product) &&
         product < (UInt128)WIDE_POWERS_OF_TEN[NUMBER_DIGITS]) {
-        return number_exact(a.coefficient * b.coefficient, scale);
+        return number_exact(left * right, scale);
     }
-    return combine_big(mpz_mul, a.coefficient, 0, b.coefficient, 0, scale);
+    return combine_big(mpz_mul, left, 0, right, 0, scale);
 }
 
 /* Both divisions take a quotient of more bits than a double has, and set its last bit if there is

@@ -86,7 +86,8 @@ static void arithmetic_matches_rationals(void) {
     mpq_inits(x, y, truth, NULL);
     for (int32_t i = 0; i < 20000; i++) {
         const Number a = random_exact(&seed);
-        const Number b = i % 16 ? random_exact(&seed) : number_reduce(a);
+        const Number near = number_reduce(number_exact(a.coefficient - i % 3, a.scale));
+        const Number b = i % 8 ? random_exact(&seed) : near;
         set_ratio(x, a);
         set_ratio(y, b);
         CU_ASSERT_FATAL(is_nearest(x, number_to_double(a)) && is_right(x, number_reduce(a)));
