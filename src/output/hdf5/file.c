@@ -1,24 +1,31 @@
 #include "output/hdf5/file.h"
 
-#include "io/hdf5_support.h"
+#include "output/hdf5/driver.h"
 #include "output/names.h"
 
-#include <errno.h>
 #include <stdlib.h>
 
 struct Hdf5File {
-    const char *shown;
+    Driver driver;
     FilePlan plan;
     hid_t id;
     Buffer strings; /* const char * */
     hid_t datasets[];
 };
 
-/* The stdio driver's own messages leave out the cause. */
 static Status fail_writing(const Hdf5File *file, Error *err) {
-    const bool lacks_space = errno == ENOSPC || errno == EFBIG || errno == EDQUOT;
-    return lacks_space ? fail_errno(err, file->shown, "write")
-                       : fail_hdf5(err, file->shown, "write");
+    return fail_hdf5(err, file->driver.shown, "write");
+}
+
+/* What the driver kept from the library comes first, as the likely cause of anything else. */
+static Status leave_library(const Hdf5File *file, Hdf5Reporting reporting, Status status,
+                            Error *err) {
+    hdf5_restore(reporting);
+    if (file->driver.status != OK) {
+        *err = file->driver.error;
+        return file->driver.status;
+    }
+    return status;
 }
 
 static hid_t or_release(hid_t id, bool is_good) {
@@ -121,18 +128,17 @@ static Status create_columns(Hdf5File *file, Arena *arena, uint64_t *offsets, Er
                   : OK;
 }
 
-static Status create_file(Hdf5File *file, const Draft *draft, Error *err) {
+static Status create_file(Hdf5File *file, Error *err) {
     /* Large datasets start where file systems like large writes to. */
     enum { ALIGNED_FROM = 16 << 20, ALIGNMENT = 1 << 20 };
     const hid_t creation = H5Pcreate(H5P_FILE_CREATE);
-    const hid_t access = hdf5_file_access();
-    /* The default driver insists on finding the file's real name. */
+    const hid_t access = driver_access(&file->driver);
     const bool is_set =
-        (!draft->is_nameless || H5Pset_fapl_stdio(access) >= 0) &&
         H5Pset_alignment(access, ALIGNED_FROM, ALIGNMENT) >= 0 &&
         H5Pset_obj_track_times(creation, false) >= 0 &&
         H5Pset_link_creation_order(creation, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED) >= 0;
-    file->id = is_set ? H5Fcreate(draft->path, H5F_ACC_TRUNC, creation, access) : H5I_INVALID_HID;
+    file->id =
+        is_set ? H5Fcreate(file->driver.shown, H5F_ACC_TRUNC, creation, access) : H5I_INVALID_HID;
     const Status status = file->id >= 0 ? OK : fail_writing(file, err);
     hdf5_release(access);
     hdf5_release(creation);
@@ -145,18 +151,16 @@ Status hdf5_file_create(const Target *target, const Draft *draft, FilePlan plan,
     if (!*file) {
         return fail_memory(err);
     }
-    (*file)->shown = target->shown;
+    (*file)->driver = (Driver){.fd = draft->fd, .shown = target->shown};
     (*file)->plan = plan;
     const Hdf5Reporting reporting = hdf5_silence();
     Arena arena = {0};
-    errno = 0;
-    Status status = create_file(*file, draft, err);
+    Status status = create_file(*file, err);
     if (status == OK) {
         status = create_columns(*file, &arena, offsets, err);
     }
     arena_free(&arena);
-    hdf5_restore(reporting);
-    return status;
+    return leave_library(*file, reporting, status, err);
 }
 
 static Status put_rows(Hdf5File *file, Parcel parcel, const void *elements, Error *err) {
@@ -202,16 +206,13 @@ Status hdf5_file_put(Hdf5File *file, Text parcel, Error *err) {
     memcpy(&heading, parcel.data, sizeof heading);
     const Text bytes = {parcel.data + sizeof heading, parcel.size - sizeof heading};
     const Hdf5Reporting reporting = hdf5_silence();
-    errno = 0;
     const Status status = put_parcel(file, heading, bytes, err);
-    hdf5_restore(reporting);
-    return status;
+    return leave_library(file, reporting, status, err);
 }
 
 Status hdf5_file_finish(Hdf5File *file, Error *err) {
     const Hdf5Reporting reporting = hdf5_silence();
     Status status = OK;
-    errno = 0;
     for (uint32_t i = 0; i < file->plan.schema->count; i++) {
         if (file->datasets[i] > 0 && H5Dclose(file->datasets[i]) < 0 && status == OK) {
             status = fail_writing(file, err);
@@ -221,9 +222,9 @@ Status hdf5_file_finish(Hdf5File *file, Error *err) {
     if (file->id > 0 && H5Fclose(file->id) < 0 && status == OK) {
         status = fail_writing(file, err);
     }
-    file->id = 0;
-    hdf5_restore(reporting);
-    return status;
+    hdf5_release(file->driver.id);
+    file->id = file->driver.id = 0;
+    return leave_library(file, reporting, status, err);
 }
 
 void hdf5_file_free(Hdf5File *file) {
