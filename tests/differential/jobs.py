@@ -27,6 +27,9 @@ class Job:
                 name = f"right_{column.name}" if column.name in self.kinds else column.name
                 self.kinds[name] = column.kind
                 self.cells.add(name)
+                if column.kind == "text" and not any(table.values[column.name]):
+                    # With no value to go by, it would count as numbers.
+                    self.arguments += ["--type", f"{name}=text"]
                 self.keys += [name] * column.is_key
                 selected += [f"{alias}.{column.name}{end} as {name}{end}" for end in ("", "_cell")]
         return ", ".join(selected)
@@ -34,7 +37,7 @@ class Job:
     def read(self, folder):
         rng = self.rng
         keys = key_columns(rng)
-        count = rng.choice([0, 1, 2, 5, 5, 30, 30, 30, 200, 200, 200, 1500, 9000])
+        count = rng.choice([0, 1, 2, 5, 5, 30, 30, 30, 200, 200, 200, 1500, 9000, 20000])
         main = random_table(rng, main_columns(rng, keys), count)
         main.load(self.database, "l")
         self.arguments += main.write(rng, folder, "main", rng.choice([1, 1, 3]))

@@ -6,18 +6,16 @@ Each case depends on its seed alone. `--seed N --count 1 --keep DIR` leaves case
 
 import argparse
 import contextlib
-import csv
-import io
-import math
 import random
 import shlex
 import sys
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
-from itertools import repeat, zip_longest
+from itertools import repeat
 from pathlib import Path
 
 from jobs import Job
+from results import OUTPUTS, compare
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from support.launch import ROOT, launch, on_ranks
@@ -30,37 +28,19 @@ def lacks_kernel(program, kernel):
     return "lacks" in launch(command, ROOT, env={"MPIMR_KERNEL": kernel}).stderr
 
 
-def cells_agree(wanted, got, kind):
-    if kind == "near" and wanted and got:
-        return math.isclose(float(wanted), float(got), rel_tol=1e-14)
-    # SQLite does not keep the sign of a zero.
-    return wanted == got or (kind == "float" and {wanted, got} == {"0", "-0"})
-
-
-def compare(job, output):
-    header, *rows = list(csv.reader(io.StringIO(output, newline=""))) or [None]
-    assert header == job.header, f"the header is {header}, not {job.header}"
-    for number, (wanted, got) in enumerate(zip_longest(job.expected_rows(), rows), 1):
-        is_whole = wanted is not None and got is not None and len(wanted) == len(got)
-        assert is_whole and all(map(cells_agree, wanted, got, job.output_kinds)), (
-            f"row {number} of {header}\nwanted  {wanted}\nprinted {got}"
-        )
-
-
 def run_in(folder, seed, options):
     rng = random.Random(seed)
     job = Job(rng, folder)
-    arguments = [*job.arguments, "-f", "csv"]
-    arguments += rng.choice([[], [], ["--memory", "1M"], ["--memory", "64K"]])
-    to_file = rng.random() < 0.3
-    arguments += ["-o", "result.csv", "--overwrite"] * to_file
+    output_options, result = rng.choice(OUTPUTS)
+    arguments = job.arguments + output_options + ["--overwrite"] * ("-o" in output_options)
+    arguments += rng.choice([[], ["--memory", "1M"]])
     kernel = rng.choice(KERNELS)
     kernel = kernel if kernel in options.kernels else options.kernels[-1]
     command = on_ranks(options.program, rng.choice(options.ranks)) + arguments
     try:
         status, output, errors = launch(command, folder, env={"MPIMR_KERNEL": kernel})
         assert status == 0, f"exit status {status}\n{errors}"
-        compare(job, (folder / "result.csv").read_text(encoding="utf-8") if to_file else output)
+        compare(job, folder / result, output)
     except AssertionError as why:
         return f"seed {seed}\nMPIMR_KERNEL={kernel} {shlex.join(command)}\n{str(why)[:2000]}"
     return None

@@ -6,7 +6,9 @@ Exact values stay short enough for a double to name each one, so SQLite can comp
 
 import csv
 import datetime
+import gzip
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import h5py
@@ -15,6 +17,7 @@ from oracle import printed
 
 WORDS = ["ash", "Ash", "birch", "oak-red", "oak-white", "élan", "Öl", "木", "a,b", 'say "hi"']
 WORDS += ["a rather long name-with a common start", "a rather long name-with another end"]
+WORDS += ["two\nlines"]
 FILL = -32768
 
 
@@ -101,7 +104,8 @@ class Table:
         return names
 
     def write_csv(self, rng, path, rows):
-        with path.open("w", encoding="utf-8", newline="") as file:
+        opener = rng.choice([open] * 5 + [partial(gzip.open, compresslevel=1)])
+        with opener(path, "wt", encoding="utf-8", newline="") as file:
             writer = csv.writer(
                 file,
                 delimiter=rng.choice(",,\t"),
