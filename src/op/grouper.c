@@ -242,10 +242,6 @@ static Status find_groups(Grouper *grouper, Batch keys, const uint32_t **ids, Er
     return states_grow(&grouper->states, groups, err);
 }
 
-static bool may_mix_kinds(const Field *field) {
-    return field->type == TYPE_NUMBER && !field->is_cell;
-}
-
 static bool has_exact_value(const Vector *values) {
     for (uint32_t row = 0; values->storage != STORE_REAL && row < values->rows; row++) {
         if (!vector_is_missing(values, row) && !vector_number(values, row).is_real) {
@@ -262,7 +258,7 @@ Status grouper_add(Grouper *grouper, Batch keys, Batch values, Error *err) {
     }
     for (uint32_t c = 0; c < spec->key_count; c++) {
         grouper->columns[c] = keys.columns[c];
-        if (may_mix_kinds(&spec->keys[c]) && !grouper->has_exact_keys[c]) {
+        if (!field_holds_text(&spec->keys[c]) && !grouper->has_exact_keys[c]) {
             grouper->has_exact_keys[c] = has_exact_value(keys.columns[c]);
         }
     }

@@ -22,6 +22,7 @@ typedef enum Family {
     WILD_REALS,
     TINY_REALS,
     MIXED,
+    FEW_EXPONENTS,
     FAMILY_COUNT
 } Family;
 
@@ -55,6 +56,9 @@ static Number random_number(Family family, uint64_t *seed) {
         return number_real(ldexp((double)bits, pick % 2040 - 1100));
     case TINY_REALS:
         return number_real(ldexp((double)(bits >> 10), -1074 - pick % 50));
+    case FEW_EXPONENTS:
+        return pick % 300 ? number_exact(bits % 2000, 2)
+                          : number_real((double)(bits % 2000) / (pick % 7 ? 100 : 1000));
     default:
         return pick % 4 ? random_number(pick % 2 ? DECIMALS : PLAIN_REALS, seed)
                         : number_real((double)(bits % 50));

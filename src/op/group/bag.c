@@ -52,11 +52,13 @@ Status bag_add(Bag *bag, const uint32_t *ids, const Vector *values, Error *err) 
 static void note_coding(Bag *bag) {
     const Coding coding = bag->coder.coding;
     bag->seen.kind |= coding.kind;
+    bag->seen.marks_reals |= coding.marks_reals;
     bag->seen.scale = (uint8_t)max_u64(bag->seen.scale, coding.scale);
     for (size_t at = 0; coding.kind == CODES_INT && at < bag->count; at += BATCH_ROWS) {
         const IntRange range = bag->coder.kernels->range(
             bag->codes.ints + at, (uint32_t)min_u64(BATCH_ROWS, bag->count - at));
-        const int64_t magnitude = range.high > -range.low ? range.high : -range.low;
+        const int64_t magnitude =
+            (range.high > -range.low ? range.high : -range.low) >> coding.marks_reals;
         bag->bound = max_u64(bag->bound, (uint64_t)(magnitude / POWERS_OF_TEN[coding.scale]) + 1);
     }
 }
@@ -104,12 +106,13 @@ Status bag_arrange(Bag *bag, uint32_t groups, Error *err) {
 void bag_agree(Bag *bag, Runtime *runtime) {
     bag_free(bag);
     uint64_t all[] = {bag->seen.kind & CODES_INT, bag->seen.kind & CODES_REAL, bag->seen.scale,
-                      bag->bound};
+                      bag->seen.marks_reals, bag->bound};
     comm_combine(runtime, COMBINE_MAX, all, COUNT_OF(all));
-    const Coding coding = {(uint8_t)(all[0] | all[1]), (uint8_t)all[2]};
+    const Coding coding = {(uint8_t)(all[0] | all[1]), (uint8_t)all[2], all[3]};
     const bool is_wide =
-        coding.kind == CODES_WIDE || all[3] > (uint64_t)(INT64_MAX / POWERS_OF_TEN[coding.scale]);
-    bag->coder.coding = is_wide ? (Coding){CODES_WIDE, 0} : coding;
+        coding.kind == CODES_WIDE ||
+        all[4] >= (uint64_t)(INT64_MAX / POWERS_OF_TEN[coding.scale]) >> coding.marks_reals;
+    bag->coder.coding = is_wide ? (Coding){.kind = CODES_WIDE} : coding;
 }
 
 Status bag_merge(Bag *bag, Coding coding, Text codes, Error *err) {

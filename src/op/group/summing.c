@@ -127,20 +127,17 @@ static void mark_each(Total *total, const uint32_t *ids, const Vector *values) {
     }
 }
 
-static void mark_alike(Total *total, const uint32_t *ids, const Vector *values, uint8_t mark) {
+static void mark_alike(Total *total, const uint32_t *ids, const Vector *values) {
+    const bool is_real = values->storage == STORE_REAL;
+    const uint8_t mark = is_real ? MARK_VALUE | MARK_REAL : MARK_VALUE;
+    uint32_t *const marked = &total->marked_groups[is_real];
+    while (*marked < total->groups && (total_marks(total, *marked) & mark) == mark) {
+        ++*marked;
+    }
     uint8_t *const marks = (uint8_t *)total->marks.bytes;
     const uint8_t *const missing = values->missing;
-    const size_t rows = values->rows;
-    const size_t groups = total->groups;
-    uint8_t shared = groups <= 4 * rows ? mark : 0;
-    for (size_t id = 0, end = shared ? groups : 0; id < end; id++) {
-        shared &= marks[id];
-    }
-    if (shared == mark) {
-        return;
-    }
-    for (size_t row = 0; row < rows; row++) {
-        marks[id_at(ids, (uint32_t)row)] |= missing && missing[row] ? 0 : mark;
+    for (uint32_t row = 0, end = *marked < total->groups ? values->rows : 0; row < end; row++) {
+        marks[id_at(ids, row)] |= (uint8_t)(mark * !(missing && missing[row]));
     }
 }
 
@@ -162,8 +159,7 @@ void sum_values(Total *total, const uint32_t *ids, const Vector *values) {
         }
     }
     if (are_alike) {
-        mark_alike(total, ids, values,
-                   values->storage == STORE_INT ? MARK_VALUE : MARK_VALUE | MARK_REAL);
+        mark_alike(total, ids, values);
     } else {
         mark_each(total, ids, values);
     }

@@ -28,7 +28,7 @@ void total_clear(Total *total) {
         memset(total->planes[p].limbs.ints, 0, total->groups * sizeof(int64_t));
     }
     memset(total->marks.bytes, 0, total->groups);
-    total->groups = 0;
+    total->groups = total->marked_groups[0] = total->marked_groups[1] = 0;
 }
 
 Status total_grow(Total *total, uint32_t groups, Error *err) {

@@ -33,6 +33,7 @@ typedef struct Total {
     const TotalKernels *kernels;
     uint32_t groups;
     Slab marks;
+    uint32_t marked_groups[2]; /* so many from the start have MARK_VALUE, and MARK_REAL too */
     Plane *planes;
     uint32_t plane_count;
     uint16_t *plane_numbers[TOTAL_SCALES]; /* by level, from 1 */

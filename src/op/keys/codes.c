@@ -1,5 +1,6 @@
 #include "op/keys/codes.h"
 
+#include <float.h>
 #include <math.h>
 
 enum { INT_SCALE_MAX = 18 };
@@ -63,19 +64,31 @@ static Number decode_wide(const int64_t *code) {
     const bool is_negative = code[0] < 0;
     const UInt128 marked =
         (UInt128)(uint64_t)(code[2] ^ INT64_MIN) << 64 | (uint64_t)(code[3] ^ INT64_MIN);
-    Int128 digits = (Int128)((is_negative ? ~marked : marked) >> 1);
-    int32_t scale = (int32_t)(is_negative ? code[1] : -code[1]);
-    if (scale > NUMBER_DIGITS) {
-        digits /= WIDE_POWERS_OF_TEN[scale - NUMBER_DIGITS];
-        scale = NUMBER_DIGITS;
+    const UInt128 digits = (is_negative ? ~marked : marked) >> 1;
+    if (!digits) {
+        return number_exact(0, 0);
     }
-    return number_reduce(number_exact(is_negative ? -digits : digits, scale));
+    /* It ends in no more decimal zeros than binary ones. */
+    const int32_t scale = (int32_t)(is_negative ? code[1] : -code[1]);
+    size_t zeros =
+        min_u64((uint64_t)__builtin_ctzll((uint64_t)digits | UINT64_C(1) << NUMBER_DIGITS),
+                (uint64_t)scale);
+    while (digits % (UInt128)WIDE_POWERS_OF_TEN[zeros]) {
+        zeros--;
+    }
+    const Int128 coefficient = (Int128)(digits / (UInt128)WIDE_POWERS_OF_TEN[zeros]);
+    return number_exact(is_negative ? -coefficient : coefficient, scale - (int32_t)zeros);
 }
 
 Number code_number(Coding coding, const int64_t *code) {
-    return coding.kind == CODES_WIDE   ? decode_wide(code)
-           : coding.kind == CODES_REAL ? number_real(code_real(*code))
-                                       : number_exact(*code, coding.scale);
+    if (coding.kind == CODES_WIDE) {
+        return decode_wide(code);
+    }
+    if (coding.kind == CODES_REAL) {
+        return number_real(code_real(*code));
+    }
+    const Number exact = number_exact(*code >> coding.marks_reals, coding.scale);
+    return *code & coding.marks_reals ? number_real(number_to_double(exact)) : exact;
 }
 
 static bool encode_missing(Coding coding, int64_t *code) {
@@ -85,20 +98,48 @@ static bool encode_missing(Coding coding, int64_t *code) {
     return true;
 }
 
+static inline bool encode_int(Coding coding, bool is_for_keys, Number number, int64_t *code) {
+    const bool is_real = number.is_real;
+    if (is_real) {
+        if (!is_for_keys && (!coding.marks_reals || real_code(number.real) == real_code(-0.0))) {
+            return false;
+        }
+        number = number_prefer_exact(number);
+    }
+    if (number.is_real || number.scale > coding.scale ||
+        number.coefficient != (int64_t)number.coefficient ||
+        __builtin_mul_overflow((int64_t)number.coefficient,
+                               POWERS_OF_TEN[coding.scale - number.scale] << coding.marks_reals,
+                               code)) {
+        return false;
+    }
+    *code |= is_real && coding.marks_reals;
+    return *code != CODE_MISSING;
+}
+
+static inline bool encode_real(bool is_for_keys, Number number, int64_t *code) {
+    if (number.is_real) {
+        *code = real_code(is_for_keys ? number.real + 0.0 : number.real);
+        return true;
+    }
+    /* A decimal of few digits is the shortest one of its nearest double. */
+    const Int128 limit = WIDE_POWERS_OF_TEN[DBL_DIG];
+    if (!is_for_keys || number.coefficient >= limit || number.coefficient <= -limit) {
+        return false;
+    }
+    *code = real_code(number_to_double(number));
+    return true;
+}
+
 static inline bool encode_number(Coding coding, bool is_for_keys, Number number, int64_t *code) {
     if (is_for_keys && number.is_real && isnan(number.real)) {
         return encode_missing(coding, code);
     }
     switch (coding.kind) {
     case CODES_INT:
-        return !number.is_real && number.scale <= coding.scale &&
-               number.coefficient == (int64_t)number.coefficient &&
-               !__builtin_mul_overflow((int64_t)number.coefficient,
-                                       POWERS_OF_TEN[coding.scale - number.scale], code) &&
-               *code != CODE_MISSING;
+        return encode_int(coding, is_for_keys, number, code);
     case CODES_REAL:
-        *code = real_code(is_for_keys ? number.real + 0.0 : number.real);
-        return number.is_real;
+        return encode_real(is_for_keys, number, code);
     case CODES_WIDE:
         code_wide(number, is_for_keys, code);
         return true;
@@ -107,8 +148,32 @@ static inline bool encode_number(Coding coding, bool is_for_keys, Number number,
     }
 }
 
+/* What turns exact integers of a scale into codes; 0 if nothing does. */
+static int64_t factor_for(Coding coding, int32_t scale) {
+    return coding.kind == CODES_INT && scale <= coding.scale
+               ? POWERS_OF_TEN[coding.scale - scale] << coding.marks_reals
+               : 0;
+}
+
+/* False if one does not fit, or is the missing code. */
+static bool multiply_all(const char *values, size_t count, int64_t factor, int64_t *out) {
+    bool fail = false;
+    for (size_t i = 0; i < count; i++) {
+        int64_t code;
+        fail |= __builtin_mul_overflow((int64_t)load_u64(values + i * sizeof code), factor, &code);
+        fail |= code == CODE_MISSING;
+        out[i] = code;
+    }
+    return !fail;
+}
+
 static bool convert(Coding from, const char *codes, size_t count, Coding to, bool is_for_keys,
                     int64_t *out) {
+    const int64_t factor =
+        from.kind == CODES_INT && !from.marks_reals ? factor_for(to, from.scale) : 0;
+    if (factor && multiply_all(codes, count, factor, out)) {
+        return true;
+    }
     const size_t size = coding_width(from) * sizeof(int64_t);
     for (size_t i = 0; i < count; i++, out += coding_width(to)) {
         int64_t code[CODE_WIDE_WORDS] = {0};
@@ -135,11 +200,13 @@ static const int64_t *encode_vector(Coder *coder, Coding coding, const Vector *v
     const TotalKernels *const kernels = coder->kernels;
     int64_t *const out = coder->scratch.ints;
     const int64_t *codes = out;
-    if (coding.kind == CODES_INT && values->storage == STORE_INT && values->scale == coding.scale) {
-        if (kernels->has_missing(values->ints, values->rows)) {
+    const int64_t factor = values->storage == STORE_INT ? factor_for(coding, values->scale) : 0;
+    if (factor) {
+        if (factor == 1 ? kernels->has_missing(values->ints, values->rows)
+                        : !multiply_all((const char *)values->ints, values->rows, factor, out)) {
             return NULL;
         }
-        codes = values->ints;
+        codes = factor == 1 ? values->ints : out;
     } else if (coding.kind == CODES_REAL && values->storage == STORE_REAL) {
         (coder->is_for_keys ? kernels->order_keys : kernels->order_reals)(values->reals,
                                                                           values->rows, out);
@@ -162,44 +229,56 @@ static const int64_t *encode_vector(Coder *coder, Coding coding, const Vector *v
     return out;
 }
 
-/* A coding for the kinds and scales of both; magnitudes may still not fit it. */
-static Coding coding_with(Coding coding, const Vector *values) {
+/* The narrowest coding that may hold the values too, going by their kinds and scales. */
+static Coding coding_with(const Coder *coder, const Vector *values) {
+    Coding coding = coder->coding;
+    uint8_t kinds = coding.kind;
     for (uint32_t row = 0; row < values->rows; row++) {
         if (!vector_is_missing(values, row)) {
             const Number number = vector_number(values, row);
-            coding.kind |= number.is_real ? CODES_REAL : CODES_INT;
+            kinds |= number.is_real ? CODES_REAL : CODES_INT;
             coding.scale =
-                (uint8_t)max_u64(coding.scale, number.is_real ? 0 : (uint64_t)number.scale);
+                (uint8_t)max_u64(coding.scale, (uint64_t)number_prefer_exact(number).scale);
         }
     }
-    return coding.kind == CODES_WIDE || coding.scale > INT_SCALE_MAX ? (Coding){CODES_WIDE, 0}
-                                                                     : coding;
+    if (kinds == CODES_REAL || coding.kind == CODES_REAL || coding.scale > INT_SCALE_MAX) {
+        return (Coding){.kind = CODES_REAL};
+    }
+    coding.kind = CODES_INT;
+    coding.marks_reals |= kinds == CODES_WIDE && !coder->is_for_keys;
+    return coding;
+}
+
+/* Leaves `*codes` NULL, and all else as it was, unless both the values and the stored codes fit. */
+static Status try_coding(Coder *coder, Coding coding, const Vector *values, Slab *stored,
+                         size_t stored_count, const int64_t **codes, Error *err) {
+    *codes = encode_vector(coder, coding, values);
+    if (*codes && stored_count) {
+        Slab rewritten = {0};
+        TRY(slab_reserve(&rewritten, stored_count * coding_width(coding) * sizeof(int64_t), err));
+        if (!convert(coder->coding, stored->bytes, stored_count, coding, coder->is_for_keys,
+                     rewritten.ints)) {
+            slab_free(&rewritten);
+            *codes = NULL;
+            return OK;
+        }
+        slab_free(stored);
+        *stored = rewritten;
+    }
+    coder->coding = *codes ? coding : coder->coding;
+    return OK;
 }
 
 Status coder_encode(Coder *coder, const Vector *values, Slab *stored, size_t stored_count,
                     const int64_t **codes, Error *err) {
     TRY(slab_reserve(&coder->scratch, sizeof(int64_t) * BATCH_ROWS * CODE_WIDE_WORDS, err));
-    *codes = encode_vector(coder, coder->coding, values);
-    for (bool is_first = true; !*codes; is_first = false) {
-        const Coding wider =
-            is_first ? coding_with(coder->coding, values) : (Coding){CODES_WIDE, 0};
-        if (!(*codes = encode_vector(coder, wider, values))) {
-            continue;
-        }
-        Slab rewritten = {0};
-        TRY(slab_reserve(&rewritten, stored_count * coding_width(wider) * sizeof(int64_t), err));
-        if (!convert(coder->coding, stored->bytes, stored_count, wider, coder->is_for_keys,
-                     rewritten.ints)) {
-            *codes = NULL;
-        } else {
-            coder->coding = wider;
-            if (stored_count) {
-                const Slab old = *stored;
-                *stored = rewritten;
-                rewritten = old;
-            }
-        }
-        slab_free(&rewritten);
+    if ((*codes = encode_vector(coder, coder->coding, values))) {
+        return OK;
+    }
+    const Coding choices[] = {
+        coding_with(coder, values), {.kind = CODES_REAL}, {.kind = CODES_WIDE}};
+    for (size_t i = 0; i < COUNT_OF(choices) && !*codes; i++) {
+        TRY(try_coding(coder, choices[i], values, stored, stored_count, codes, err));
     }
     return OK;
 }
@@ -210,11 +289,11 @@ void coder_free(Coder *coder) {
 
 Status codes_decode(Coding coding, const int64_t *codes, const uint32_t *rows, uint32_t count,
                     Vector *out, Error *err) {
-    const Storage storage = coding.kind == CODES_WIDE   ? STORE_NUMBER
-                            : coding.kind == CODES_REAL ? STORE_REAL
-                                                        : STORE_INT;
+    const Storage storage = coding.kind == CODES_WIDE || coding.marks_reals ? STORE_NUMBER
+                            : coding.kind == CODES_REAL                     ? STORE_REAL
+                                                                            : STORE_INT;
     TRY(vector_prepare(out, storage, count, err));
-    out->scale = coding.scale;
+    out->scale = storage == STORE_INT ? coding.scale : 0;
     for (uint32_t i = 0; i < count; i++) {
         const int64_t *const code = codes + (size_t)(rows ? rows[i] : i) * coding_width(coding);
         if (*code == CODE_MISSING) {
@@ -224,7 +303,7 @@ Status codes_decode(Coding coding, const int64_t *codes, const uint32_t *rows, u
         } else if (storage == STORE_REAL) {
             out->reals[i] = code_real(*code);
         } else {
-            out->numbers[i] = decode_wide(code);
+            out->numbers[i] = code_number(coding, code);
         }
     }
     vector_narrow(out);

@@ -16,6 +16,9 @@ typedef enum CodeKind { CODES_NONE, CODES_INT, CODES_REAL, CODES_WIDE } CodeKind
 typedef struct Coding {
     uint8_t kind;
     uint8_t scale; /* of CODES_INT */
+    /* CODES_INT with one more bit, set for a double that equals the decimal. Files of decimals
+     * often spell their smallest values with an exponent. */
+    bool marks_reals;
 } Coding;
 
 static inline uint32_t coding_width(Coding coding) {
@@ -23,7 +26,7 @@ static inline uint32_t coding_width(Coding coding) {
 }
 
 static inline bool coding_equal(Coding a, Coding b) {
-    return a.kind == b.kind && a.scale == b.scale;
+    return a.kind == b.kind && a.scale == b.scale && a.marks_reals == b.marks_reals;
 }
 
 static inline int codes_compare(const int64_t *a, const int64_t *b, uint32_t width) {
