@@ -31,6 +31,12 @@ static inline UInt128 ordered_prefix(Text text) {
            __builtin_bswap64(load_u64(text.data + 8) & load_u64(mask + 8));
 }
 
+static inline bool padded_text_precedes(Text a, Text b) {
+    const UInt128 prefix_a = ordered_prefix(a);
+    const UInt128 prefix_b = ordered_prefix(b);
+    return __builtin_expect(prefix_a == prefix_b, 0) ? text_compare(a, b) < 0 : prefix_a < prefix_b;
+}
+
 /* Neighbouring doubles give neighbouring integers, and both zeros give 0. */
 static inline int64_t ordered_real(double real) {
     const int64_t bits = (int64_t)load_u64(&real);

@@ -12,6 +12,9 @@
 enum { PAGE_ROOM = SPOOL_PAGE_BYTES - READ_PAD, SLAB_BYTES = 2 << 20 };
 enum { SLAB_PAGES = SLAB_BYTES / SPOOL_PAGE_BYTES };
 
+/* A job that holds less is over sooner than a slab is cleared. */
+enum { SMALL_JOB_BYTES = SLAB_BYTES / 4 };
+
 typedef struct SpoolPool {
     Buffer slabs;      /* char * */
     Buffer free_pages; /* char *, with room for every page */
@@ -107,11 +110,14 @@ static bool is_page(const SpoolBlock *block) {
 
 Status spool_block_create(Runtime *runtime, size_t size, SpoolBlock *block, Error *err) {
     SpoolPool *const pool = runtime->spool_pool;
-    char *const data = size > PAGE_ROOM ? malloc(size + READ_PAD) : take_page(pool);
+    const size_t room = max_u64(size, PAGE_ROOM);
+    const bool is_in_slab =
+        room == PAGE_ROOM && (pool->slabs.size || pool->bytes_held >= SMALL_JOB_BYTES);
+    char *const data = is_in_slab ? take_page(pool) : malloc(room + READ_PAD);
     if (!data) {
         return fail_memory(err);
     }
-    *block = (SpoolBlock){.data = data, .room = max_u64(size, PAGE_ROOM)};
+    *block = (SpoolBlock){.data = data, .room = room, .is_in_slab = is_in_slab};
     pool->bytes_held += block->room + READ_PAD;
     return_surplus(runtime);
     return OK;
@@ -119,7 +125,7 @@ Status spool_block_create(Runtime *runtime, size_t size, SpoolBlock *block, Erro
 
 static void release_memory(const Runtime *runtime, SpoolBlock *block) {
     SpoolPool *const pool = runtime->spool_pool;
-    if (is_page(block)) {
+    if (block->is_in_slab) {
         buffer_append(&pool->free_pages, (const void *)&block->data, sizeof block->data);
     } else {
         free(block->data);

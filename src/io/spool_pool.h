@@ -9,6 +9,7 @@ typedef struct SpoolBlock {
     size_t size;
     size_t room;
     uint64_t offset;
+    bool is_in_slab;
     bool is_spilled;
 } SpoolBlock;
 

@@ -203,5 +203,24 @@ static void find_maxima(const int64_t *scores, uint32_t count, uint32_t width, i
     }
 }
 
-const SelectKernels KERNEL_TABLE(select) = {select_ints, select_reals, select_texts,
-                                            score_ints,  score_reals,  find_maxima};
+static inline uint32_t upper_grade(double value) {
+    enum { ROUNDING_ULPS = 16 };
+    return grade_of((int64_t)((uint64_t)ordered_real(value) + ROUNDING_ULPS));
+}
+
+static void grade_ints(const int64_t *restrict values, uint32_t count, double factor,
+                       uint32_t *restrict grades) {
+    for (size_t row = 0; row < count; row++) {
+        grades[row] = upper_grade((double)values[row] * factor);
+    }
+}
+
+static void grade_reals(const double *restrict values, uint32_t count, double factor,
+                        uint32_t *restrict grades) {
+    for (size_t row = 0; row < count; row++) {
+        grades[row] = upper_grade(values[row] * factor);
+    }
+}
+
+const SelectKernels KERNEL_TABLE(select) = {select_ints, select_reals, select_texts, score_ints,
+                                            score_reals, find_maxima,  grade_ints,   grade_reals};

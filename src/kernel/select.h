@@ -8,6 +8,11 @@
 
 enum { MAXIMA_STEP = 8 };
 
+/* A coarse score: the upper half of a double's place. */
+static inline uint32_t grade_of(int64_t ordered) {
+    return (uint32_t)((uint64_t)ordered >> 32) ^ UINT32_C(1) << 31;
+}
+
 typedef struct SelectKernels {
     /* These list in `rows`, rising, the rows that are not missing and score at least `floor`, and
      * return how many there are. Reals score by ordered_real(), and text by ordered_prefix(). */
@@ -26,6 +31,10 @@ typedef struct SelectKernels {
     /* maxima[i] is the highest of the scores at i, i + width, i + 2 * width, and so on. `width` is
      * a multiple of MAXIMA_STEP, and at most `count`. */
     void (*maxima)(const int64_t *scores, uint32_t count, uint32_t width, int64_t *maxima);
+
+    /* The grade_of() each value times `factor`, raised past any error of rounding. */
+    void (*int_grades)(const int64_t *values, uint32_t count, double factor, uint32_t *grades);
+    void (*real_grades)(const double *values, uint32_t count, double factor, uint32_t *grades);
 } SelectKernels;
 
 KERNEL_DECLARE(SelectKernels, select);

@@ -118,10 +118,7 @@ static Status sample_pile(Pile *pile, Sampler *sampler, Error *err) {
 
 /* The next records of the pile in hand, which is cleared at its end. */
 static Status take_from_hand(Buckets *buckets, uint32_t *count, Error *err) {
-    if (!buckets->unread.size) {
-        TRY(pile_take(&buckets->in_hand, &buckets->unread, err));
-    }
-    *count = records_take(&buckets->unread, buckets->records, RECORD_BATCH);
+    TRY(pile_take_records(&buckets->in_hand, &buckets->unread, buckets->records, count, err));
     if (!*count) {
         pile_clear(&buckets->in_hand);
     }

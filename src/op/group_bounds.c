@@ -1,21 +1,29 @@
 /* Each group has a heap of its k best scores, with the lowest at the root. A score is the first 16
- * bytes of a sort key, inverted, so that zeroed memory is a heap that anything passes. */
+ * bytes of a sort key, inverted, so that zeroed memory is a heap that anything passes.
+ *
+ * The heaps soon outgrow the cache, so where the first key is a number, each root is summed up in a
+ * grade of four bytes that turns away most rows. */
 #include "op/group_bounds.h"
 
 #include "base/memory.h"
 #include "base/ordered.h"
+#include "kernel/select.h"
 #include "op/cut.h"
+#include "op/narrow.h"
+#include "op/sort_key.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 /* Deeper heaps cost more than sorting all rows. Distinct scores are found by a linear search. */
 enum { LARGEST_HEAP = 64 << 10, LARGEST_DISTINCT_HEAP = 256, MOST_BYTES = 256 << 20 };
-enum { PREFETCH_ROWS = 24 };
 
 struct GroupBounds {
     const RankSpec *spec;
+    const SelectKernels *kernels;
     KeyTable *table; /* NULL if no group gets a bound */
     UInt128 *heaps;
+    Buffer grades; /* uint32_t: first for KEY_ABSENT, then for each heap */
     uint64_t budget;
     size_t ignored; /* bytes at the end of a key that are no part of its score */
 };
@@ -27,6 +35,7 @@ Status group_bounds_create(Runtime *runtime, const RankSpec *spec, GroupBounds *
         return fail_memory(err);
     }
     made->spec = spec;
+    made->kernels = select_kernels(runtime->isa);
     made->budget = min_u64(runtime_share(runtime) / 4 * 3, MOST_BYTES);
     made->ignored = spec->ties || spec->distinct ? POSITION_BYTES : 0;
     if (spec->limit > (spec->distinct ? LARGEST_DISTINCT_HEAP : LARGEST_HEAP) ||
@@ -43,8 +52,24 @@ void group_bounds_free(GroupBounds *bounds) {
     if (bounds) {
         key_table_free(bounds->table);
         memory_unmap(bounds->heaps, bounds->budget);
+        buffer_free(&bounds->grades);
         free(bounds);
     }
+}
+
+static Status add_grades(GroupBounds *bounds, uint64_t heap_count, Error *err) {
+    const size_t more = (1 + heap_count) * sizeof(uint32_t) - bounds->grades.size;
+    char *const room = buffer_room(&bounds->grades, more);
+    if (!room) {
+        return fail_memory(err);
+    }
+    memset(room, 0, more);
+    bounds->grades.size += more;
+    return OK;
+}
+
+static inline uint32_t *grade_for(const GroupBounds *bounds, uint32_t id) {
+    return (uint32_t *)bounds->grades.data + (uint32_t)(id + 1);
 }
 
 Status group_bounds_identify(GroupBounds *bounds, Batch groups, uint32_t *ids, Error *err) {
@@ -53,9 +78,9 @@ Status group_bounds_identify(GroupBounds *bounds, Batch groups, uint32_t *ids, E
         return OK;
     }
     const uint64_t heap_bytes = bounds->spec->limit * sizeof(UInt128);
-    const bool is_full =
-        key_table_size(bounds->table) * heap_bytes + key_table_bytes(bounds->table) >
-        bounds->budget;
+    const bool is_full = key_table_size(bounds->table) * heap_bytes + bounds->grades.size +
+                             key_table_bytes(bounds->table) >
+                         bounds->budget;
     TRY(is_full && key_table_size(bounds->table)
             ? key_table_find(bounds->table, groups, ids, err)
             : key_table_insert(bounds->table, groups, ids, err));
@@ -63,7 +88,32 @@ Status group_bounds_identify(GroupBounds *bounds, Batch groups, uint32_t *ids, E
     for (uint32_t row = 0; key_table_size(bounds->table) > heap_count && row < groups.rows; row++) {
         ids[row] = ids[row] < heap_count ? ids[row] : KEY_ABSENT;
     }
-    return OK;
+    return add_grades(bounds, min_u64(key_table_size(bounds->table), heap_count), err);
+}
+
+uint32_t group_bounds_screen(const GroupBounds *bounds, const uint32_t *ids, Batch keys,
+                             uint32_t *restrict rows) {
+    const Vector *const key = keys.columns[0];
+    if (!bounds->table || (key->storage != STORE_INT && key->storage != STORE_REAL)) {
+        return list_all_rows(rows, keys.rows);
+    }
+    uint32_t grades[BATCH_ROWS];
+    const double sign = bounds->spec->keys[0].descending ? 1 : -1;
+    if (key->storage == STORE_INT) {
+        bounds->kernels->int_grades(key->ints, keys.rows, sign / (double)POWERS_OF_TEN[key->scale],
+                                    grades);
+    } else {
+        bounds->kernels->real_grades(key->reals, keys.rows, sign, grades);
+    }
+    for (uint32_t row = 0; key->missing && row < keys.rows; row++) {
+        grades[row] = key->missing[row] ? 0 : grades[row];
+    }
+    uint32_t count = 0;
+    for (uint32_t row = 0; row < keys.rows; row++) {
+        rows[count] = row;
+        count += grades[row] >= *grade_for(bounds, ids[row]);
+    }
+    return count;
 }
 
 static inline UInt128 score_of(const GroupBounds *bounds, Text key) {
@@ -95,37 +145,54 @@ static inline void replace_root(UInt128 *heap, size_t size, UInt128 score) {
     heap[place] = score;
 }
 
-bool group_bounds_admit(const GroupBounds *bounds, uint32_t id, Text key) {
+/* Keys rise as scores fall, hence the minus. A missing root gives 0, which anything passes. */
+static inline uint32_t lowest_grade(UInt128 root) {
+    const int64_t place = sort_key_highest_place(~(uint32_t)(root >> 96));
+    return place > ordered_real(INFINITY) ? 0 : grade_of(-place);
+}
+
+static inline void prefetch_heap(const GroupBounds *bounds, uint32_t id) {
+    __builtin_prefetch(id == KEY_ABSENT ? NULL : heap_of(bounds, id));
+}
+
+static inline bool admits(const GroupBounds *bounds, uint32_t id, Text key) {
     return id == KEY_ABSENT || score_of(bounds, key) >= *heap_of(bounds, id);
 }
 
 uint32_t group_bounds_offer(GroupBounds *bounds, const uint32_t *ids, const Text *keys,
-                            uint32_t count, uint32_t *passed) {
+                            uint32_t count, uint32_t *restrict passed) {
     const size_t size = bounds->spec->limit;
-    uint32_t reaching = 0;
     for (uint32_t i = 0; i < count; i++) {
-        const uint32_t later = ids[min_u64(i + PREFETCH_ROWS, count - 1)];
-        if (later != KEY_ABSENT) {
-            __builtin_prefetch(heap_of(bounds, later));
-        }
-        passed[reaching] = i;
-        reaching += group_bounds_admit(bounds, ids[i], keys[i]);
+        prefetch_heap(bounds, ids[i]);
     }
     /* Backwards, so that rising input changes each heap k times and not once a row. */
-    for (uint32_t left = reaching; left-- > 0;) {
-        const uint32_t i = passed[left];
+    for (uint32_t i = count; i-- > 0;) {
         if (ids[i] != KEY_ABSENT) {
             UInt128 *const heap = heap_of(bounds, ids[i]);
             const UInt128 score = score_of(bounds, keys[i]);
             if (score > *heap && !(bounds->spec->distinct && heap_holds(heap, size, score))) {
                 replace_root(heap, size, score);
+                *grade_for(bounds, ids[i]) =
+                    bounds->spec->keys[0].is_text ? 0 : lowest_grade(*heap);
             }
         }
     }
     uint32_t passing = 0;
-    for (uint32_t at = 0; at < reaching; at++) {
-        const uint32_t i = passed[passing] = passed[at];
-        passing += group_bounds_admit(bounds, ids[i], keys[i]);
+    for (uint32_t i = 0; i < count; i++) {
+        passed[passing] = i;
+        passing += admits(bounds, ids[i], keys[i]);
     }
     return passing;
+}
+
+uint32_t group_bounds_filter(const void *bounds, Record *records, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        prefetch_heap(bounds, (uint32_t)load_u64(records[i].value.data));
+    }
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const Record record = records[kept] = records[i];
+        kept += admits(bounds, (uint32_t)load_u64(record.value.data), record.key);
+    }
+    return kept;
 }

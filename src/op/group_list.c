@@ -41,11 +41,6 @@ void group_list_free(GroupList *list) {
     }
 }
 
-static bool may_win(void *list, Record record) {
-    const uint32_t id = (uint32_t)load_u64(record.value.data);
-    return group_bounds_admit(((const GroupList *)list)->bounds, id, record.key);
-}
-
 Status group_list_add(GroupList *list, Batch groups, const uint32_t *ids, const Text *keys,
                       const Text *payload, Error *err) {
     const Text *encoded = NULL;
@@ -66,7 +61,7 @@ Status group_list_add(GroupList *list, Batch groups, const uint32_t *ids, const 
         return OK;
     }
     list->bounded_bytes = 0;
-    return pile_filter(&list->pile, may_win, list, err);
+    return pile_filter(&list->pile, group_bounds_filter, list->bounds, err);
 }
 
 static Status drain_records(GroupList *list, Record *records, uint32_t count, Sorter *sorter,
@@ -101,19 +96,11 @@ static Status drain_records(GroupList *list, Record *records, uint32_t count, So
 Status group_list_drain(GroupList *list, Sorter *sorter, Error *err) {
     group_order_settle(list->order);
     Record records[RECORD_BATCH];
-    for (Text block = {0};;) {
-        if (!block.size) {
-            TRY(pile_take(&list->pile, &block, err));
-        }
-        const uint32_t taken = records_take(&block, records, RECORD_BATCH);
-        if (!taken) {
-            return OK;
-        }
-        uint32_t count = 0;
-        for (uint32_t i = 0; i < taken; i++) {
-            records[count] = records[i];
-            count += may_win(list, records[i]);
-        }
-        TRY(drain_records(list, records, count, sorter, err));
+    Text unread = {0};
+    for (uint32_t taken = 1; taken;) {
+        TRY(pile_take_records(&list->pile, &unread, records, &taken, err));
+        TRY(drain_records(list, records, group_bounds_filter(list->bounds, records, taken), sorter,
+                          err));
     }
+    return OK;
 }

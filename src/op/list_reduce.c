@@ -69,19 +69,20 @@ static Status start_element(Pile *list, Buffer *element, uint64_t *longest, Erro
     }
 }
 
-/* Collective. OVERFLOWED if it would be too much for some rank. */
-static uint64_t agree_on_room(Runtime *runtime, const RankSpec *spec, const Pile *list,
+/* Collective. OVERFLOWED if some rank is not ready, or it would be too much for one. */
+static uint64_t agree_on_room(Runtime *runtime, const RankSpec *spec, bool is_ready, uint64_t size,
                               uint64_t longest) {
-    uint64_t largest[] = {longest, list->bytes};
-    comm_combine(runtime, COMBINE_MAX, largest, COUNT_OF(largest));
-    const uint64_t for_limit = min_u64(spec->limit, LARGEST_ELEMENT) * largest[0];
-    const uint64_t for_ties = spec->ties ? 2 * largest[1] + ROOM_FOR_TIES : 0;
-    const uint64_t room = min_u64(comm_sum(runtime, list->bytes), for_limit + for_ties);
-    const bool fits = room <= min_u64(LARGEST_ELEMENT, runtime_share(runtime) / 4);
-    return comm_max(runtime, fits ? room : OVERFLOWED);
+    enum { UNREADY, SIZE, LONGEST, INVERTED_ALLOWANCE };
+    uint64_t most[] = {!is_ready, size, longest,
+                       ~min_u64(LARGEST_ELEMENT, runtime_share(runtime) / 4)};
+    comm_combine(runtime, COMBINE_MAX, most, COUNT_OF(most));
+    const uint64_t for_limit = min_u64(spec->limit, LARGEST_ELEMENT) * most[LONGEST];
+    const uint64_t for_ties = spec->ties ? 2 * most[SIZE] + ROOM_FOR_TIES : 0;
+    const uint64_t room = min_u64(most[SIZE] * (uint64_t)runtime->ranks, for_limit + for_ties);
+    return most[UNREADY] || room > ~most[INVERTED_ALLOWANCE] ? OVERFLOWED : room;
 }
 
-static Status reduce(Runtime *runtime, Merger *merger, Buffer *element, Pile *list, bool *is_merged,
+static Status reduce(Runtime *runtime, Merger *merger, Buffer *element, Pile *list, bool *is_final,
                      Error *err) {
     const size_t unused = HEADER + merger->room - element->size;
     char *const rest = buffer_room(element, unused);
@@ -90,8 +91,8 @@ static Status reduce(Runtime *runtime, Merger *merger, Buffer *element, Pile *li
     memset(rest, 0, unused);
     comm_reduce(runtime, element->data, HEADER + merger->room, merge_elements, merger);
     Text merged = runtime->rank ? (Text){0} : element_list(element->data);
-    *is_merged = comm_max(runtime, merged.size) != OVERFLOWED;
-    if (!*is_merged) {
+    *is_final = comm_max(runtime, merged.size) != OVERFLOWED;
+    if (!*is_final) {
         return OK;
     }
     pile_clear(list);
@@ -103,16 +104,19 @@ static Status reduce(Runtime *runtime, Merger *merger, Buffer *element, Pile *li
 }
 
 Status list_reduce(Runtime *runtime, Status so_far, const RankSpec *spec, Pile *list,
-                   bool *is_merged, Error *err) {
+                   bool *is_final, Error *err) {
+    if (runtime->ranks == 1) {
+        return so_far;
+    }
     Buffer element = {0};
     Merger merger = {.spec = spec};
     uint64_t longest = 0;
-    *is_merged = false;
-    Status status = comm_agree(
-        runtime, so_far == OK ? start_element(list, &element, &longest, err) : so_far, err);
-    if (status == OK && (merger.room = agree_on_room(runtime, spec, list, longest)) != OVERFLOWED) {
-        status = reduce(runtime, &merger, &element, list, is_merged, err);
-    }
+    const bool is_small = so_far == OK && *is_final && list->bytes <= LARGEST_ELEMENT;
+    Status status = is_small ? start_element(list, &element, &longest, err) : so_far;
+    merger.room = agree_on_room(runtime, spec, is_small && status == OK, list->bytes, longest);
+    *is_final = false;
+    status = merger.room == OVERFLOWED ? comm_agree(runtime, status, err)
+                                       : reduce(runtime, &merger, &element, list, is_final, err);
     buffer_free(&element);
     free(merger.merged);
     return status;

@@ -3,8 +3,9 @@
 
 #include "op/cut.h"
 
-/* Collective. Each rank's `list` holds its winners in order. If the merged list is small enough,
- * `*is_merged` is set, and it replaces rank 0's list and empties the others. Else all lists keep
- * their records. */
+/* Collective. On the way in, `*is_final` says whether `list` holds just this rank's winners, in
+ * order. On the way out it says whether that was so on all ranks and the merged list is small
+ * enough: it has then replaced rank 0's list, and the others are empty. Else all lists keep their
+ * records. */
 Status list_reduce(Runtime *runtime, Status so_far, const RankSpec *spec, Pile *list,
-                   bool *is_merged, Error *err);
+                   bool *is_final, Error *err);

@@ -62,26 +62,32 @@ void pile_clear(Pile *pile) {
     *pile = (Pile){.runtime = pile->runtime};
 }
 
-static Status move_records(Pile *from, Pile *to, RecordTest *stays, void *context, Error *err) {
-    for (;;) {
-        Text block = {0};
-        TRY(pile_take(from, &block, err));
-        if (!block.size) {
-            return OK;
-        }
-        while (block.size) {
-            const Record record = record_take(&block);
-            if (!stays || stays(context, record)) {
-                TRY(pile_copy(to, record, err));
-            }
-        }
+Status pile_take_records(Pile *pile, Text *unread, Record *records, uint32_t *count, Error *err) {
+    if (!unread->size) {
+        TRY(pile_take(pile, unread, err));
     }
+    *count = records_take(unread, records, RECORD_BATCH);
+    return OK;
 }
 
-Status pile_filter(Pile *pile, RecordTest *stays, void *context, Error *err) {
+static Status move_records(Pile *from, Pile *to, RecordFilter *filter, const void *context,
+                           Error *err) {
+    Record records[RECORD_BATCH];
+    Text unread = {0};
+    for (uint32_t taken = 1; taken;) {
+        TRY(pile_take_records(from, &unread, records, &taken, err));
+        const uint32_t count = filter ? filter(context, records, taken) : taken;
+        for (uint32_t i = 0; i < count; i++) {
+            TRY(pile_copy(to, records[i], err));
+        }
+    }
+    return OK;
+}
+
+Status pile_filter(Pile *pile, RecordFilter *filter, const void *context, Error *err) {
     Pile old = *pile;
     *pile = (Pile){.runtime = old.runtime};
-    const Status status = move_records(&old, pile, stays, context, err);
+    const Status status = move_records(&old, pile, filter, context, err);
     pile_clear(&old);
     return status;
 }

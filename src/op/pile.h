@@ -56,6 +56,10 @@ Status pile_load(Pile *pile, Buffer *packed, Error *err);
 /* Leaves it empty and ready for adding. */
 void pile_clear(Pile *pile);
 
+/* Takes the next records, at most RECORD_BATCH and none at the end. `*unread` starts empty. */
+Status pile_take_records(Pile *pile, Text *unread, Record *records, uint32_t *count, Error *err);
+
+/* Moves the records that stay to the front, and returns how many there are. */
+typedef uint32_t RecordFilter(const void *context, Record *records, uint32_t count);
 /* Keeps the records that pass, or all for NULL, and leaves the pile ready for adding. */
-typedef bool RecordTest(void *context, Record record);
-Status pile_filter(Pile *pile, RecordTest *stays, void *context, Error *err);
+Status pile_filter(Pile *pile, RecordFilter *filter, const void *context, Error *err);

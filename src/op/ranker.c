@@ -157,26 +157,38 @@ static void drop_past_bound(Ranker *ranker) {
     ranker->count = count;
 }
 
-static Status drop_past_group_bounds(Ranker *ranker, Error *err) {
-    Batch groups = {0};
-    TRY(gather(ranker, 0, ranker->spec->group_count, &groups, err));
-    TRY(group_bounds_identify(ranker->bounds, groups, ranker->group_ids, err));
+static void drop_past_group_bounds(Ranker *ranker) {
+    uint32_t *const ids = ranker->group_ids;
+    for (uint32_t i = 0; i < ranker->count; i++) {
+        ids[i] = ids[ranker->rows[i]];
+    }
     Text *const keys = ranker->sort_keys.rows;
     uint32_t passed[BATCH_ROWS];
-    ranker->count =
-        group_bounds_offer(ranker->bounds, ranker->group_ids, keys, groups.rows, passed);
-    for (uint32_t i = 0; i < ranker->count; i++) {
+    const uint32_t count = group_bounds_offer(ranker->bounds, ids, keys, ranker->count, passed);
+    for (uint32_t i = 0; i < count; i++) {
         keys[i] = keys[passed[i]];
         ranker->rows[i] = ranker->rows[passed[i]];
-        ranker->group_ids[i] = ranker->group_ids[passed[i]];
+        ids[i] = ids[passed[i]];
+    }
+    ranker->count = count;
+}
+
+static Status screen_raw_keys(Ranker *ranker, Error *err) {
+    if (ranker->spec->group_count) {
+        TRY(group_bounds_identify(ranker->bounds, ranker->groups, ranker->group_ids, err));
+        ranker->count =
+            group_bounds_screen(ranker->bounds, ranker->group_ids, ranker->keys, ranker->rows);
+    } else {
+        ranker->count = has_shortlist(ranker->spec)
+                            ? screen_rows(&ranker->screen, ranker->keys, ranker->rows)
+                            : list_all_rows(ranker->rows, ranker->keys.rows);
     }
     return OK;
 }
 
 static Status choose_rows(Ranker *ranker, uint64_t first_position, Error *err) {
     const RankSpec *const spec = ranker->spec;
-    ranker->count = has_shortlist(spec) ? screen_rows(&ranker->screen, ranker->keys, ranker->rows)
-                                        : list_all_rows(ranker->rows, ranker->keys.rows);
+    TRY(screen_raw_keys(ranker, err));
     if (ranker->count && spec->distinct) {
         Batch keyed = {0};
         TRY(gather(ranker, 0, spec->group_count + spec->key_count, &keyed, err));
@@ -188,8 +200,10 @@ static Status choose_rows(Ranker *ranker, uint64_t first_position, Error *err) {
     TRY(encode_keys(ranker, first_position, err));
     if (ranker->shortlist.bound.size) {
         drop_past_bound(ranker);
+    } else if (spec->group_count) {
+        drop_past_group_bounds(ranker);
     }
-    return spec->group_count ? drop_past_group_bounds(ranker, err) : OK;
+    return OK;
 }
 
 Status ranker_offer(Ranker *ranker, Batch groups, Batch keys, uint64_t first_position,
@@ -249,24 +263,6 @@ bool ranker_bound(const Ranker *ranker, Number *bound) {
     return ranker->screen.has_bound && !ranker->spec->keys[0].is_text;
 }
 
-static Status take_records(Pile *pile, Text *unread, Record *records, uint32_t *count, Error *err) {
-    if (!unread->size) {
-        TRY(pile_take(pile, unread, err));
-    }
-    *count = records_take(unread, records, RECORD_BATCH);
-    return OK;
-}
-
-static Status drain_shortlist(Ranker *ranker, Error *err) {
-    Record records[RECORD_BATCH];
-    Text unread = {0};
-    for (uint32_t count = 1; count;) {
-        TRY(take_records(&ranker->shortlist.pile, &unread, records, &count, err));
-        TRY(sorter_add(ranker->sorter, records, count, err));
-    }
-    return OK;
-}
-
 static void free_sorter(Ranker *ranker) {
     sorter_free(ranker->sorter);
     ranker->sorter = NULL;
@@ -288,7 +284,7 @@ Status ranker_finish(Ranker *ranker, Status so_far, Error *err) {
     }
     const Status status = spec->group_count
                               ? group_list_drain(ranker->group_list, ranker->sorter, err)
-                              : drain_shortlist(ranker, err);
+                              : shortlist_drain(&ranker->shortlist, ranker->sorter, err);
     end_offers(ranker);
     TRY(sorter_finish(ranker->sorter, status, err));
     if (spec->limit != NO_LIMIT || spec->distinct) {
@@ -300,7 +296,7 @@ Status ranker_finish(Ranker *ranker, Status so_far, Error *err) {
 
 static Status next_kept(Ranker *ranker, Record *records, uint32_t *count, Error *err) {
     for (uint32_t taken = 1; taken && !*count && !cut_is_over(&ranker->cut);) {
-        TRY(take_records(&ranker->kept, &ranker->unread, records, &taken, err));
+        TRY(pile_take_records(&ranker->kept, &ranker->unread, records, &taken, err));
         *count = taken;
         TRY(cut_records(&ranker->cut, records, count, records, err));
     }

@@ -11,7 +11,7 @@ typedef struct Record {
 
 /* Each size takes one byte, unless the first byte says that each takes four. */
 enum { RECORD_LONG_MARK = 255, RECORD_SHORT_HEADER = 2, RECORD_LONG_HEADER = 9 };
-enum { RECORD_MAX_BYTES = 1 << 30 };
+enum { RECORD_MAX_BYTES = 1 << 30, RECORD_READ_AHEAD = 2048 };
 /* Records are handled so many at a time, which keeps them in the nearest caches. */
 enum { RECORD_BATCH = 512 };
 
@@ -73,6 +73,10 @@ static inline void record_append(Buffer *buffer, Record record) {
 
 /* Takes the first record off some packed ones. */
 static inline Record record_take(Text *packed) {
+    /* Each size must arrive before the next record can be found, which starves the hardware's own
+     * prefetching. */
+    __builtin_prefetch(packed->data + RECORD_READ_AHEAD);
+    __builtin_prefetch(packed->data + RECORD_READ_AHEAD + READ_PAD);
     size_t key_size = (uint8_t)packed->data[0];
     size_t value_size = (uint8_t)packed->data[1];
     size_t header = RECORD_SHORT_HEADER;

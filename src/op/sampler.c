@@ -78,13 +78,14 @@ uint64_t sampler_weight(const Sampler *sampler) {
 }
 
 Status sampler_gather(Runtime *runtime, Status so_far, const Sampler *mine, uint64_t total_weight,
-                      uint64_t wanted, Sampler *all, Error *err) {
+                      uint64_t wanted, size_t tail, Sampler *all, Error *err) {
     Sampler fewer = sampler_start(runtime, mine->most_count, total_weight / wanted);
     /* No rank has more than FEWEST_SAMPLES keys that are long beside its budget. */
     const size_t longest_key = MOST_SAMPLE_BYTES / FEWEST_SAMPLES / (size_t)runtime->ranks;
     for (Text left = buffer_text(&mine->samples.packed); left.size;) {
         const Record sample = record_take(&left);
-        const Text key = {sample.key.data, min_u64(sample.key.size, longest_key)};
+        const size_t size = sample.key.size - min_u64(tail, sample.key.size);
+        const Text key = {sample.key.data, min_u64(size, longest_key)};
         sampler_offer(&fewer, key, sample_weight(sample));
     }
     if (so_far == OK && (mine->samples.packed.failed || fewer.samples.packed.failed)) {

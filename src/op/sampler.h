@@ -32,6 +32,6 @@ static inline uint64_t sample_weight(Record sample) {
 /* Of all samples together. */
 uint64_t sampler_weight(const Sampler *sampler);
 /* Collective: gives rank 0, in the zeroed `all`, about `wanted` samples from all ranks, whose
- * offers `total_weight` together. Very long keys are cut short. */
+ * offers `total_weight` together. Keys lose their last `tail` bytes, and very long ones more. */
 Status sampler_gather(Runtime *runtime, Status so_far, const Sampler *mine, uint64_t total_weight,
-                      uint64_t wanted, Sampler *all, Error *err);
+                      uint64_t wanted, size_t tail, Sampler *all, Error *err);

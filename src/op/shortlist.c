@@ -1,5 +1,6 @@
 #include "op/shortlist.h"
 
+#include "base/ordered.h"
 #include "comm/comm.h"
 #include "op/list_reduce.h"
 #include "op/sampler.h"
@@ -13,6 +14,7 @@ enum { PIVOT_MARGIN = 4 };
 void shortlist_free(Shortlist *shortlist) {
     pile_clear(&shortlist->pile);
     buffer_free(&shortlist->bound);
+    buffer_free(&shortlist->pivot);
     record_list_free(&shortlist->list);
 }
 
@@ -59,7 +61,7 @@ static Status survey(Pile *pile, Sampler *sampler, Text pivot, uint64_t *count, 
             if (sampler) {
                 sampler_offer(sampler, key, 1);
             } else {
-                *count += text_compare(key, pivot) <= 0;
+                *count += !padded_text_precedes(pivot, key);
             }
         }
     }
@@ -87,8 +89,14 @@ static Status pick_pivot(const Shortlist *shortlist, Sampler *sampler, Buffer *p
     return buffer_check(pivot, err);
 }
 
-static bool is_up_to_pivot(void *pivot, Record record) {
-    return text_compare(record.key, buffer_text(pivot)) <= 0;
+static uint32_t keep_up_to_pivot(const void *pivot, Record *records, uint32_t count) {
+    const Text last = buffer_text(pivot);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const Record record = records[kept] = records[i];
+        kept += !padded_text_precedes(last, record.key);
+    }
+    return kept;
 }
 
 static Status sample(Shortlist *shortlist, Sampler *sampler, Error *err) {
@@ -102,9 +110,9 @@ static Status prune_by_sample(Shortlist *shortlist, Sampler *sampler, Buffer *pi
     uint64_t count = 0;
     TRY(sample(shortlist, sampler, err));
     TRY(pick_pivot(shortlist, sampler, pivot, err));
-    TRY(survey(&shortlist->pile, NULL, buffer_text(pivot), &count, err));
+    TRY(pivot->size ? survey(&shortlist->pile, NULL, buffer_text(pivot), &count, err) : OK);
     const bool is_safe = count >= shortlist->spec->limit;
-    TRY(pile_filter(&shortlist->pile, is_safe ? is_up_to_pivot : NULL, pivot, err));
+    TRY(pile_filter(&shortlist->pile, is_safe ? keep_up_to_pivot : NULL, pivot, err));
     return is_safe ? set_bound(shortlist, buffer_text(pivot), err) : OK;
 }
 
@@ -129,7 +137,7 @@ static Status agree_on_pivot(Shortlist *shortlist, uint64_t total, Buffer *pivot
     Sampler mine = {0};
     Sampler all = {0};
     Status status = sample(shortlist, &mine, err);
-    status = sampler_gather(runtime, status, &mine, total, PIVOT_SAMPLES, &all, err);
+    status = sampler_gather(runtime, status, &mine, total, PIVOT_SAMPLES, 0, &all, err);
     if (status == OK) {
         status = pick_pivot(shortlist, &all, pivot, err);
     }
@@ -138,33 +146,41 @@ static Status agree_on_pivot(Shortlist *shortlist, uint64_t total, Buffer *pivot
     return comm_broadcast(runtime, status, pivot, err);
 }
 
-/* Collective: leaves little more than k records on all ranks together. */
-static Status prune_together(Shortlist *shortlist, Error *err) {
+/* Collective: finds a pivot that little more than k records of all ranks together reach. */
+static Status find_common_pivot(Shortlist *shortlist, Error *err) {
     Runtime *const runtime = shortlist->pile.runtime;
+    Buffer *const pivot = &shortlist->pivot;
     const uint64_t total = comm_sum(runtime, shortlist->pile.count);
     if (shortlist->spec->distinct || total - total / 4 <= shortlist->spec->limit) {
         return OK;
     }
-    Buffer pivot = {0};
+    TRY(agree_on_pivot(shortlist, total, pivot, err));
     uint64_t count = 0;
-    Status status = agree_on_pivot(shortlist, total, &pivot, err);
-    if (status == OK) {
-        status = survey(&shortlist->pile, NULL, buffer_text(&pivot), &count, err);
+    const Status status =
+        pivot->size ? survey(&shortlist->pile, NULL, buffer_text(pivot), &count, err) : OK;
+    if (comm_sum(runtime, count) < shortlist->spec->limit) {
+        pivot->size = 0;
     }
-    if (comm_sum(runtime, count) >= shortlist->spec->limit && status == OK) {
-        status = pile_filter(&shortlist->pile, is_up_to_pivot, &pivot, err);
-    }
-    buffer_free(&pivot);
     return comm_agree(runtime, status, err);
 }
 
 Status shortlist_merge(Shortlist *shortlist, bool *is_final, Error *err) {
-    Runtime *const runtime = shortlist->pile.runtime;
-    *is_final = false;
-    if (!comm_max(runtime, !can_be_sorted(shortlist))) {
-        const Status status = prune_by_sorting(shortlist, err);
-        TRY(list_reduce(runtime, status, shortlist->spec, &shortlist->pile, is_final, err));
-    }
+    *is_final = can_be_sorted(shortlist);
+    const Status status = *is_final ? prune_by_sorting(shortlist, err) : OK;
     record_list_free(&shortlist->list);
-    return *is_final ? OK : prune_together(shortlist, err);
+    TRY(list_reduce(shortlist->pile.runtime, status, shortlist->spec, &shortlist->pile, is_final,
+                    err));
+    return *is_final ? OK : find_common_pivot(shortlist, err);
+}
+
+Status shortlist_drain(Shortlist *shortlist, Sorter *sorter, Error *err) {
+    Record records[RECORD_BATCH];
+    Text unread = {0};
+    for (uint32_t taken = 1; taken;) {
+        TRY(pile_take_records(&shortlist->pile, &unread, records, &taken, err));
+        const uint32_t count =
+            shortlist->pivot.size ? keep_up_to_pivot(&shortlist->pivot, records, taken) : taken;
+        TRY(sorter_add(sorter, records, count, err));
+    }
+    return OK;
 }

@@ -10,6 +10,7 @@ typedef struct Shortlist {
     Pile pile; /* the owner adds to it */
     uint64_t pruned_count;
     Buffer bound; /* sort key of values that k records match or beat; empty while there is none */
+    Buffer pivot; /* after merging: records past this key lose, unless it is empty */
     RecordList list;
 } Shortlist;
 
@@ -22,6 +23,7 @@ static inline bool shortlist_is_due(const Shortlist *shortlist) {
 Status shortlist_prune(Shortlist *shortlist, Error *err);
 
 /* Collective. With `*is_final`, rank 0's pile holds the result, in order, and the others are empty.
- * Else the lists are too long for that: their piles are pruned, but must still be sorted and cut.
+ * Else the lists are too long for that: they must be drained, sorted and cut.
  */
 Status shortlist_merge(Shortlist *shortlist, bool *is_final, Error *err);
+Status shortlist_drain(Shortlist *shortlist, Sorter *sorter, Error *err);

@@ -18,6 +18,7 @@ struct Sorter {
     Runtime *runtime;
     RouteFunction *route;
     void *context;
+    size_t tail;
     Pile added;
     uint64_t weight;
     Sampler sampler; /* of the records added, and later of those that will arrive */
@@ -52,6 +53,10 @@ void sorter_free(Sorter *sorter) {
         buckets_free(sorter->buckets);
         free(sorter);
     }
+}
+
+void sorter_keep_together(Sorter *sorter, size_t tail) {
+    sorter->tail = tail;
 }
 
 Status sorter_add(Sorter *sorter, const Record *records, uint32_t count, Error *err) {
@@ -132,7 +137,8 @@ static Status choose_owners(Sorter *sorter, uint64_t total_weight, uint32_t owne
     Runtime *const runtime = sorter->runtime;
     Sampler all = {0};
     const uint64_t wanted = max_u64((uint64_t)SAMPLES_PER_RANK * owners, FEWEST_RANK_SAMPLES);
-    Status status = sampler_gather(runtime, OK, &sorter->sampler, total_weight, wanted, &all, err);
+    Status status = sampler_gather(runtime, OK, &sorter->sampler, total_weight, wanted,
+                                   sorter->tail, &all, err);
     if (status == OK) {
         status = splitters_choose(&sorter->owners, &all, runtime->isa, owners, false, err);
     }

@@ -16,6 +16,10 @@ Status sorter_create(Runtime *runtime, RouteFunction *route, void *context, Sort
                      Error *err);
 void sorter_free(Sorter *sorter); /* NULL is fine */
 
+/* Before finishing: keys that differ only in their last `tail` bytes will lie on one rank. Without
+ * its tail, no key may begin another. */
+void sorter_keep_together(Sorter *sorter, size_t tail);
+
 /* Local: it sends nothing. */
 Status sorter_add(Sorter *sorter, const Record *records, uint32_t count, Error *err);
 /* Collective: the shuffle, in bounded rounds. */

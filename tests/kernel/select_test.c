@@ -9,6 +9,7 @@ typedef struct Answer {
     uint32_t count;
     uint32_t rows[ROOM];
     int64_t scores[ROOM];
+    uint32_t grades[ROOM];
     int64_t maxima[3 * MAXIMA_STEP];
 } Answer;
 
@@ -23,10 +24,12 @@ static void answer(Isa isa, const Vector *vector, int64_t flip, Answer *out) {
     } else if (vector->storage == STORE_INT) {
         out->count = kernels->ints(vector->ints, vector->missing, vector->rows, flip,
                                    vector->ints[0] ^ flip, out->rows);
+        kernels->int_grades(vector->ints, vector->rows, -0.01, out->grades);
         kernels->score_ints(vector->ints, out->rows, out->count, flip, out->scores);
     } else {
         out->count = kernels->reals(vector->reals, vector->missing, vector->rows, flip,
                                     ordered_real(vector->reals[0]) ^ flip, out->rows);
+        kernels->real_grades(vector->reals, vector->rows, 1, out->grades);
         kernels->score_reals(vector->reals, out->rows, out->count, flip, out->scores);
     }
     if (out->count >= COUNT_OF(out->maxima)) {
@@ -37,6 +40,7 @@ static void answer(Isa isa, const Vector *vector, int64_t flip, Answer *out) {
 static bool are_equal(const Answer *a, const Answer *b) {
     return a->count == b->count && !memcmp(a->rows, b->rows, a->count * sizeof *a->rows) &&
            !memcmp(a->scores, b->scores, sizeof a->scores) &&
+           !memcmp(a->grades, b->grades, sizeof a->grades) &&
            !memcmp(a->maxima, b->maxima, sizeof a->maxima);
 }
 

@@ -151,6 +151,25 @@ static void little_stays_on_one_rank(void) {
     CU_ASSERT_EQUAL(unit_runtime()->counters.shuffle_bytes, 0);
 }
 
+static void keys_that_differ_in_their_tails_stay_together(void) {
+    enum { HEADS = 10, EACH = 2000 };
+    Runtime *const runtime = unit_runtime();
+    Error err;
+    runtime->memory_budget = 1 << 20;
+    Sorter *sorter = NULL;
+    ASSERT_OK(sorter_create(runtime, NULL, NULL, &sorter, &err));
+    sorter_keep_together(sorter, sizeof(uint64_t));
+    for (uint64_t i = 0, seed = (uint64_t)runtime->rank; i < (uint64_t)HEADS * EACH; i++) {
+        const uint64_t key[] = {i % HEADS, unit_random(&seed)};
+        ASSERT_OK(sorter_add(sorter, &(Record){.key = {(const char *)key, sizeof key}}, 1, &err));
+    }
+    ASSERT_OK(sorter_finish(sorter, OK, &err));
+    const uint64_t per_head = EACH * (uint64_t)runtime->ranks;
+    CU_ASSERT_EQUAL(sorter_count(sorter) % per_head, 0);
+    CU_ASSERT(runtime->ranks == 1 || sorter_count(sorter) < HEADS * per_head);
+    sorter_free(sorter);
+}
+
 /* The last rank can hold what it adds, but not what it is sent. */
 static void a_failed_spill_ends_the_shuffle_on_all_ranks(void) {
     Runtime *const runtime = unit_runtime();
@@ -172,4 +191,5 @@ static void a_failed_spill_ends_the_shuffle_on_all_ranks(void) {
 }
 
 UNIT_MAIN(TEST(agrees_with_qsort), TEST(ranks_get_even_shares), TEST(little_stays_on_one_rank),
+          TEST(keys_that_differ_in_their_tails_stay_together),
           TEST(a_failed_spill_ends_the_shuffle_on_all_ranks))
