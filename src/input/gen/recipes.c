@@ -2,7 +2,7 @@
 
 #include "base/date.h"
 #include "base/format.h"
-#include "input/gen/random.h"
+#include "base/random.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 #include "input/gen/zipf.h"
 
+#include "base/random.h"
 #include "base/text.h"
-#include "input/gen/random.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-#include "input/gen/random.h"
+#include "base/random.h"
 #include "input/gen/zipf.h"
 #include "support/unit.h"
 
