@@ -46,6 +46,9 @@ Arguments arguments_parse(int argc, char **argv) {
         argc--, argv++;
     }
     arguments.job = mpimr_job_create(arguments.command);
+    if (arguments.is_parallel) {
+        mpimr_job_set(arguments.job, "output", "-");
+    }
     Grammar grammar;
     make_grammar(&grammar);
     for (int code = 0;

@@ -47,6 +47,21 @@ typedef void MergeFunction(const void *from, void *into, void *context);
  * rank 0's `element`. */
 void comm_reduce(Runtime *runtime, void *element, size_t size, MergeFunction *merge, void *context);
 
+/* Such an element and its operator, made once for many reductions. It must not move. */
+typedef struct Reduction {
+    MPI_Datatype type;
+    MPI_Op op;
+    int key;
+    MergeFunction *merge;
+    void *context;
+} Reduction;
+
+/* Not collective. */
+void comm_reduction_create(Reduction *reduction, size_t size, MergeFunction *merge, void *context);
+void comm_reduction_free(Reduction *reduction);
+/* MPI_Allreduce, in place. */
+void comm_reduce_all(Runtime *runtime, const Reduction *reduction, void *element);
+
 /* One round of a shuffle, by MPI_Alltoallv. `outgoing` holds sizes[0] bytes for rank 0, then
  * sizes[1] for rank 1, and so on; `incoming` is replaced by what arrives, in rank order. The caller
  * bounds a round so that no rank sends or receives 2 GiB. `*more` says on the way in whether this

@@ -29,6 +29,7 @@ typedef struct Inputs {
 
     OpenFunction *open; /* for a table that is no file */
     void *open_context;
+    bool is_made_up;     /* by the job, so its rows do not count as read */
     Table *schema_owner; /* such a table, if one must stay open for the schema's sake */
 
     /* This rank's slice. The slices follow one another in rank order. */
@@ -66,5 +67,7 @@ Status inputs_open_file(Inputs *inputs, size_t file, Table **table, Stamp *stamp
 Status inputs_check_unchanged(const Inputs *inputs, size_t file, Stamp stamp, Error *err);
 /* Local. Where column `column` of the shared schema is in one file's own. */
 bool inputs_match_column(const Inputs *inputs, const Schema *own, uint32_t column, uint32_t *index);
+/* Where a rank's share of `total` units begins. */
+uint64_t slice_start(uint64_t total, int32_t rank, int32_t ranks);
 /* Local. Gives this rank its parts. */
 Status inputs_cut(Inputs *inputs, Error *err);

@@ -4,7 +4,7 @@
 /* A file under this fraction of a slice goes whole to one rank, which spares opening it twice. */
 enum { WHOLE_FILE_FRACTION = 16 };
 
-static uint64_t slice_start(uint64_t total, int32_t rank, int32_t ranks) {
+uint64_t slice_start(uint64_t total, int32_t rank, int32_t ranks) {
     return (uint64_t)((UInt128)total * (UInt128)rank / (UInt128)ranks);
 }
 

@@ -3,6 +3,7 @@
 #include "comm/comm.h"
 #include "comm/pulse.h"
 #include "input/batch_table.h"
+#include "job/mapreduce/mapreduce.h"
 
 #include <stdlib.h>
 
@@ -239,6 +240,7 @@ static Status group_then_produce(Execution *run, Pass pass, Error *err) {
     Inputs inputs = {0};
     Status status = inputs_from_table(run->runtime, grouping->frame.label, &groups.table.schema,
                                       ROWS_ARE_LOCAL, batch_table_open, &groups, &inputs, err);
+    inputs.is_made_up = true;
     status = comm_agree(run->runtime, status, err);
     if (status == OK) {
         const Pass over_groups = {"merge", &inputs, &grouping->frame, .condition = grouping->having,
@@ -290,6 +292,9 @@ Status execute(Plan *plan, Output *output, const BadRows *bad_rows, Stopwatch *s
                        .condition = plan->where,
                        .uses_all = !is_grouped && !options->select.size,
                        .bad_rows = bad_rows};
+    if (options->command == COMMAND_MAPREDUCE) {
+        return mapreduce_execute(plan, pass, output, stopwatch, err);
+    }
     const Status status =
         is_grouped ? group_then_produce(&run, pass, err) : produce_result(&run, pass, err);
     ranker_free(run.ranker);

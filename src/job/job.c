@@ -15,6 +15,7 @@ struct mpimr_job {
     mpimr_progress_function *on_progress;
     void *progress_context;
     Buffer reports[REPORTS];
+    const mpimr_table *result;
 };
 
 typedef struct Run {
@@ -46,6 +47,28 @@ void mpimr_job_add_input(mpimr_job *job, const char *path) {
     }
 }
 
+void mpimr_job_set_array(mpimr_job *job, const char *name, mpimr_array array) {
+    if (job && job->mistake.status == OK) {
+        job->mistake.status = options_set_array(&job->options, name, array, &job->mistake);
+    }
+}
+
+void mpimr_job_set_mapreduce(mpimr_job *job, const mpimr_mapreduce *mapreduce) {
+    if (job && mapreduce) {
+        job->options.mapreduce = *mapreduce;
+    }
+}
+
+void mpimr_job_share_result(mpimr_job *job) {
+    if (job) {
+        job->options.output.everywhere = true;
+    }
+}
+
+const mpimr_table *mpimr_job_result(const mpimr_job *job) {
+    return job ? job->result : NULL;
+}
+
 void mpimr_job_on_progress(mpimr_job *job, mpimr_progress_function *function, void *context) {
     if (job) {
         job->on_progress = function;
@@ -57,15 +80,20 @@ const char *mpimr_job_report(mpimr_job *job, mpimr_report report) {
     return job && (uint32_t)report < REPORTS ? buffer_string(&job->reports[report]) : "";
 }
 
-void mpimr_job_free(mpimr_job *job) {
-    if (!job) {
-        return;
-    }
-    options_free(&job->options);
+static void forget_last_run(mpimr_job *job) {
     for (size_t i = 0; i < REPORTS; i++) {
         buffer_free(&job->reports[i]);
     }
-    free(job);
+    output_table_free(job->result);
+    job->result = NULL;
+}
+
+void mpimr_job_free(mpimr_job *job) {
+    if (job) {
+        forget_last_run(job);
+        options_free(&job->options);
+        free(job);
+    }
 }
 
 static Status list_input_paths(Run *run, Error *err) {
@@ -95,6 +123,7 @@ static Status open_side_file(Run *run, const char *path, OutputOptions *options,
 static Status open_outputs(Run *run, const Options *options, Error *err) {
     TRY(comm_agree(&run->runtime, list_input_paths(run, err), err));
     run->result_options = options->output;
+    run->result_options.format = options->output.path ? options->output.format : FORMAT_MEMORY;
     run->result_options.inputs = BUFFER_ITEMS(&run->input_paths, const char *);
     run->result_options.input_count = BUFFER_COUNT(&run->input_paths, char *);
     TRY(output_open(&run->runtime, &run->result_options, &run->result, err));
@@ -140,8 +169,11 @@ static Status run_steps(mpimr_job *job, Run *run, Error *err) {
         return report_notices(job, run, err);
     }
     TRY(open_outputs(run, options, err));
-    TRY(plan_survey_inputs(plan, err));
-    TRY(comm_agree(&run->runtime, plan_bind(plan, output_is_typed(run->result), err), err));
+    if (!options->mapreduce.map_task) {
+        const bool is_typed = options->command != COMMAND_MAPREDUCE && output_is_typed(run->result);
+        TRY(plan_survey_inputs(plan, err));
+        TRY(comm_agree(&run->runtime, plan_bind(plan, is_typed, err), err));
+    }
     const BadRows bad_rows = {options->skips_bad_rows, run->rejects};
     TRY(execute(plan, run->result, &bad_rows, &run->stopwatch, err));
     TRY(report_notices(job, run, err));
@@ -151,9 +183,6 @@ static Status run_steps(mpimr_job *job, Run *run, Error *err) {
 }
 
 static Status check_description(mpimr_job *job, Error *err) {
-    for (size_t i = 0; i < REPORTS; i++) {
-        buffer_free(&job->reports[i]);
-    }
     *err = job->mistake;
     return err->status != OK ? err->status : options_check(&job->options, err);
 }
@@ -161,6 +190,9 @@ static Status check_description(mpimr_job *job, Error *err) {
 mpimr_status mpimr_job_run(mpimr_job *job, MPI_Comm comm, mpimr_error *error) {
     Error unwanted;
     Error *const err = error ? error : &unwanted;
+    if (job) {
+        forget_last_run(job);
+    }
     Run *const run = job ? calloc(1, sizeof *run) : NULL;
     if (!run) {
         Runtime runtime = {0};
@@ -175,6 +207,9 @@ mpimr_status mpimr_job_run(mpimr_job *job, MPI_Comm comm, mpimr_error *error) {
     status = status == OK ? run_steps(job, run, err) : status;
     for (size_t i = 0; i < REPORTS; i++) {
         job->reports[i].size = status == OK && run->runtime.rank == 0 ? job->reports[i].size : 0;
+    }
+    if (status == OK && run->result && !job->options.output.path) {
+        job->result = output_take_table(run->result);
     }
     output_close(run->stats);
     output_close(run->rejects);

@@ -10,7 +10,7 @@ typedef struct OptionRow {
     bool needs_text;
 } OptionRow;
 
-#define QUERIES "topn groupby sort convert"
+#define QUERIES "topn groupby sort convert mapreduce"
 #define READERS QUERIES " info"
 #define WRITERS QUERIES " gen"
 #define QUESTION "The question"
@@ -122,7 +122,8 @@ const mpimr_option *mpimr_option_at(size_t index) {
 }
 
 Status options_init(Options *options, const char *command, Error *err) {
-    static const char *const COMMANDS[] = {"topn", "groupby", "sort", "convert", "info", "gen"};
+    static const char *const COMMANDS[] = {"topn", "groupby", "sort",     "convert",
+                                           "info", "gen",     "mapreduce"};
     for (uint32_t i = 0; i < COUNT_OF(COMMANDS); i++) {
         if (command && strcmp(command, COMMANDS[i]) == 0) {
             *options = (Options){.command = (Command)i,
@@ -135,6 +136,10 @@ Status options_init(Options *options, const char *command, Error *err) {
     return fail_usage(err,
                       "no command \"%s\"; there are topn, groupby, sort, convert, info and gen",
                       command ? command : "");
+}
+
+static bool is_same(const char *a, const char *b) {
+    return a && b && strcmp(a, b) == 0;
 }
 
 static void note_word(Options *options, const char *prefix, const char *word) {
@@ -167,9 +172,12 @@ Status options_set(Options *options, const char *name, const char *value, Error 
     if (!value != !row->shown.argument) {
         return fail_usage(err, "%s%s %s value", dashes, name, value ? "takes no" : "needs a");
     }
-    note_word(options, dashes, name);
-    if (value) {
-        note_word(options, "", value);
+    /* The command always names standard output, which is nothing to repeat to its user. */
+    if (row->shown.letter != 'o' || !is_same(value, "-")) {
+        note_word(options, dashes, name);
+        if (value) {
+            note_word(options, "", value);
+        }
     }
     char *const copy = arena_string(&options->arena, text_of(value ? value : ""));
     if (!copy) {
@@ -190,8 +198,25 @@ Status options_add_path(Options *options, const char *path, Error *err) {
     return copy ? buffer_check(&options->paths, err) : fail_memory(err);
 }
 
-static bool is_same(const char *a, const char *b) {
-    return a && b && strcmp(a, b) == 0;
+Status options_set_array(Options *options, const char *name, mpimr_array array, Error *err) {
+    if (!name || !*name || !text_is_utf8(text_of(name))) {
+        return fail_usage(err, "an array's name is empty, or is not UTF-8");
+    }
+    for (uint32_t i = 0; i < BUFFER_COUNT(&options->arrays, NamedArray); i++) {
+        NamedArray *const named = &BUFFER_ITEMS(&options->arrays, NamedArray)[i];
+        if (is_same(named->name, name)) {
+            named->array = array;
+            return OK;
+        }
+    }
+    const NamedArray named = {arena_string(&options->arena, text_of(name)), array};
+    BUFFER_PUSH(&options->arrays, named);
+    return named.name ? buffer_check(&options->arrays, err) : fail_memory(err);
+}
+
+static bool has_callbacks(const mpimr_mapreduce *callbacks) {
+    return callbacks->reduce &&
+           !callbacks->map_line + !callbacks->map_row + !callbacks->map_task == 2;
 }
 
 static const char *find_mistake(const Options *options) {
@@ -207,7 +232,19 @@ static const char *find_mistake(const Options *options) {
         const char *message;
     } mistakes[] = {
         {command == COMMAND_GEN && paths != 1, "gen makes one table: emp, numbers or groups"},
-        {!paths, "no input: name files, folders or globs, or - for standard input"},
+        {(command == COMMAND_MAPREDUCE) != has_callbacks(&options->mapreduce),
+         "a mapreduce job, and no other, takes a reducer and one mapper from "
+         "mpimr_job_set_mapreduce()"},
+        {options->arrays.size && (paths || command == COMMAND_INFO || options->mapreduce.map_line),
+         "arrays stand in place of files, and are not for info or map_line"},
+        {options->mapreduce.map_task &&
+             (paths || options->arrays.size || options->join_path || options->where),
+         "map_task takes no input, join or filter"},
+        {!options->output.path && options->output.format, "a format needs an output"},
+        {options->output.path && options->output.everywhere,
+         "a result is either written or shared"},
+        {!paths && !options->arrays.size && !options->mapreduce.map_task,
+         "no input: name files, folders or globs, or - for standard input"},
         {standard_inputs > 1, "standard input can be read only once"},
         {command == COMMAND_SORT && !options->order.size, "sort needs --by"},
         {command == COMMAND_GROUPBY && !options->aggregates.size,
@@ -249,7 +286,8 @@ Status options_check(Options *options, Error *err) {
     input->nulls = BUFFER_ITEMS(&options->nulls, NullOption);
     input->null_count = BUFFER_COUNT(&options->nulls, NullOption);
     options->skips_bad_rows |= options->rejects_path != NULL;
-    options->gen.name = BUFFER_ITEMS(&options->paths, const char *)[0];
+    options->gen.name = options->paths.size ? BUFFER_ITEMS(&options->paths, const char *)[0] : NULL;
+    input->lines = options->mapreduce.map_line != NULL;
     return OK;
 }
 
@@ -257,7 +295,8 @@ void options_free(Options *options) {
     Buffer *const lists[] = {&options->paths,     &options->order,      &options->groups,
                              &options->select,    &options->aggregates, &options->lets,
                              &options->join_keys, &options->join_names, &options->names,
-                             &options->types,     &options->nulls,      &options->typed};
+                             &options->types,     &options->nulls,      &options->typed,
+                             &options->arrays};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         buffer_free(lists[i]);
     }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "expr/expr.h"
+#include "input/array_table.h"
 #include "input/gen/gen_table.h"
 #include "output/output.h"
 
@@ -11,7 +12,8 @@ typedef enum Command {
     COMMAND_SORT,
     COMMAND_CONVERT,
     COMMAND_INFO,
-    COMMAND_GEN
+    COMMAND_GEN,
+    COMMAND_MAPREDUCE
 } Command;
 
 typedef struct OrderOption {
@@ -26,7 +28,9 @@ typedef struct JoinKeyOption {
 typedef struct Options {
     Command command;
     const char *command_name;
-    Buffer paths; /* const char * */
+    Buffer paths;  /* const char * */
+    Buffer arrays; /* NamedArray */
+    mpimr_mapreduce mapreduce;
 
     uint64_t limit;
     Buffer order;            /* OrderOption */
@@ -61,6 +65,7 @@ typedef struct Options {
 Status options_init(Options *options, const char *command, Error *err);
 Status options_set(Options *options, const char *name, const char *value, Error *err);
 Status options_add_path(Options *options, const char *path, Error *err);
+Status options_set_array(Options *options, const char *name, mpimr_array array, Error *err);
 /* What can be checked once all are given. */
 Status options_check(Options *options, Error *err);
 void options_free(Options *options);

@@ -258,12 +258,12 @@ static Status run_prepared(PassState *state, Error *err) {
     Inputs *const inputs = pass->inputs;
     uint64_t rows = 0;
     const bool is_shared = runtime->ranks > 1 && !inputs->listing.has_pipe;
-    if (state->numbers_rows && is_shared && !inputs->is_scanned) {
+    if ((state->numbers_rows || pass->cannot_repeat) && is_shared && !inputs->is_scanned) {
         TRY(scan_inputs(inputs, &(Consumer){.phase = "count"}, &rows, err));
     }
     TRY(scan_inputs(inputs, &(Consumer){state, pass->phase, start, consume}, &rows, err));
     if (pass->bad_rows && !pass->is_repeat) {
-        runtime->counters.rows_read += inputs->open ? 0 : rows;
+        runtime->counters.rows_read += inputs->is_made_up ? 0 : rows;
         runtime->counters.bad_rows += state->bad_count;
     }
     return state->rejects ? comm_funnel(runtime, OK, give_rejects, write_rejects, state, err) : OK;

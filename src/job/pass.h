@@ -33,7 +33,8 @@ typedef struct Pass {
     bool uses_all;      /* see Cursor */
     /* NULL for a pass that is not the one to report them; it drops them silently. */
     const BadRows *bad_rows;
-    bool is_repeat; /* its rows have been counted, and its bad ones saved */
+    bool cannot_repeat; /* the sink must see each row once, even after a wrong guess at a slice */
+    bool is_repeat;     /* its rows have been counted, and its bad ones saved */
     /* After an earlier pass: only the rows at these rising positions, which may be any rank's. */
     const uint64_t *positions;
     size_t position_count;

@@ -89,28 +89,39 @@ static Status make_right_options(Plan *plan, InputOptions *right, Error *err) {
     return failed ? fail_memory(err) : OK;
 }
 
-static Status open_generated(void *context, Table **table, Error *err) {
+static Status open_unlisted(void *context, Table **table, Error *err) {
     const Plan *const plan = context;
-    return gen_table_open(plan->runtime, &plan->options->gen, table, err);
+    const Buffer *const arrays = &plan->options->arrays;
+    return arrays->size ? array_table_open(plan->runtime, BUFFER_ITEMS(arrays, NamedArray),
+                                           BUFFER_COUNT(arrays, NamedArray), table, err)
+                        : gen_table_open(plan->runtime, &plan->options->gen, table, err);
 }
 
-static Status survey_generated(Plan *plan, Error *err) {
+/* The caller's arrays, or a generated table. */
+static Status survey_unlisted(Plan *plan, Error *err) {
+    const Options *const options = plan->options;
+    const bool is_generated = options->command == COMMAND_GEN;
     Table *table = NULL;
-    TRY(open_generated(plan, &table, err));
-    const GenOptions *const gen = &plan->options->gen;
-    const Status status = inputs_from_table(plan->runtime, gen->name, &table->schema, gen->rows,
-                                            open_generated, plan, &plan->inputs, err);
+    TRY(open_unlisted(plan, &table, err));
+    const Status status = inputs_from_table(
+        plan->runtime, is_generated ? options->gen.name : "the arrays", &table->schema,
+        is_generated ? options->gen.rows : ROWS_ARE_LOCAL, open_unlisted, plan, &plan->inputs, err);
     plan->inputs.schema_owner = table;
+    plan->inputs.is_made_up = is_generated;
+    plan->inputs.options = options->input;
     return status;
+}
+
+static bool has_files(const Options *options) {
+    return options->paths.size && options->command != COMMAND_GEN;
 }
 
 Status plan_list_inputs(Plan *plan, Error *err) {
     const Options *const options = plan->options;
-    if (options->command == COMMAND_GEN) {
-        return OK;
+    if (has_files(options)) {
+        TRY(inputs_list(plan->runtime, BUFFER_ITEMS(&options->paths, const char *),
+                        BUFFER_COUNT(&options->paths, char *), &plan->inputs, err));
     }
-    TRY(inputs_list(plan->runtime, BUFFER_ITEMS(&options->paths, const char *),
-                    BUFFER_COUNT(&options->paths, char *), &plan->inputs, err));
     return options->join_path
                ? inputs_list(plan->runtime, &options->join_path, 1, &plan->join.inputs, err)
                : OK;
@@ -123,10 +134,13 @@ static Status check_options_apply(const Plan *plan, Error *err) {
     const bool is_for_main =
         input->separator || input->header || input->name_count || input->skip_lines || input->words;
     if (options->text_option && !plan->inputs.has_text && (is_for_main || !right->has_text)) {
-        return fail_usage(err, "--%s is for text, and the input is HDF5", options->text_option);
+        return fail_usage(err, "--%s is for text, and no input is", options->text_option);
+    }
+    if (input->lines && plan->inputs.has_hdf5) {
+        return fail_usage(err, "an HDF5 input has no lines; use map_row");
     }
     if (input->table && !plan->inputs.has_hdf5) {
-        return fail_usage(err, "--table is for HDF5, and the input is text");
+        return fail_usage(err, "--table is for HDF5, and no input is");
     }
     if (options->join_names.size && !right->has_text) {
         return fail_usage(err, "--join-names is for text, and the joined input is HDF5");
@@ -137,9 +151,6 @@ static Status check_options_apply(const Plan *plan, Error *err) {
 Status plan_survey_inputs(Plan *plan, Error *err) {
     Runtime *const runtime = plan->runtime;
     const Options *const options = plan->options;
-    if (options->command == COMMAND_GEN) {
-        return comm_agree(runtime, survey_generated(plan, err), err);
-    }
     TRY(comm_agree(runtime, list_used(options, &plan->used, err), err));
     if (options->join_path && plan->inputs.listing.has_pipe &&
         join_may_shuffle(runtime, &plan->join.inputs.listing)) {
@@ -148,7 +159,8 @@ Status plan_survey_inputs(Plan *plan, Error *err) {
     InputOptions input = options->input;
     input.used = BUFFER_ITEMS(&plan->used, const char *);
     input.used_count = BUFFER_COUNT(&plan->used, char *);
-    TRY(inputs_survey(&plan->inputs, &input, err));
+    TRY(has_files(options) ? inputs_survey(&plan->inputs, &input, err)
+                           : comm_agree(runtime, survey_unlisted(plan, err), err));
     if (options->join_path) {
         TRY(comm_agree(runtime, make_right_options(plan, &input, err), err));
         TRY(inputs_survey(&plan->join.inputs, &input, err));

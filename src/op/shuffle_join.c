@@ -2,9 +2,9 @@
 
 #include "comm/comm.h"
 #include "op/hot_keys.h"
+#include "op/outbox.h"
 #include "op/row_codec.h"
 #include "op/sort_key.h"
-#include "op/sorter.h"
 
 #include <stdlib.h>
 #define XXH_INLINE_ALL
@@ -19,14 +19,6 @@ typedef struct __attribute__((packed)) Tail {
     uint64_t big_endian_position;
     int32_t rank;
 } Tail;
-
-/* Records on their way to a sorter. */
-typedef struct Outbox {
-    Sorter *sorter;
-    Buffer bytes;
-    Record records[BATCH_ROWS];
-    uint32_t count;
-} Outbox;
 
 struct ShuffleJoin {
     Runtime *runtime;
@@ -44,30 +36,7 @@ struct ShuffleJoin {
     bool is_exhausted;
 };
 
-enum { OUTBOX_BYTES = 1 << 18, ENTRY_HEAD = sizeof(uint64_t) + sizeof(uint32_t) };
-
-static Status outbox_flush(Outbox *outbox, Error *err) {
-    TRY(buffer_check(&outbox->bytes, err));
-    const char *at = outbox->bytes.data;
-    for (Record *record = outbox->records; record < outbox->records + outbox->count; record++) {
-        record->key.data = at;
-        record->value.data = at + record->key.size;
-        at = record->value.data + record->value.size;
-    }
-    const uint32_t count = outbox->count;
-    outbox->count = 0;
-    outbox->bytes.size = 0;
-    return sorter_add(outbox->sorter, outbox->records, count, err);
-}
-
-static inline Status outbox_add(Outbox *outbox, Text key, Text tail, Text value, Error *err) {
-    buffer_append(&outbox->bytes, key.data, key.size);
-    buffer_append(&outbox->bytes, tail.data, tail.size);
-    buffer_append(&outbox->bytes, value.data, value.size);
-    outbox->records[outbox->count++] = (Record){{NULL, key.size + tail.size}, {NULL, value.size}};
-    const bool is_full = outbox->count == BATCH_ROWS || outbox->bytes.size >= OUTBOX_BYTES;
-    return is_full ? outbox_flush(outbox, err) : OK;
-}
+enum { FEW_MATCH_BYTES = 1 << 18, ENTRY_HEAD = sizeof(uint64_t) + sizeof(uint32_t) };
 
 static Tail tail_of(Text key) {
     Tail tail;
@@ -236,7 +205,7 @@ static Status send_left(ShuffleJoin *join, Error *err) {
 
 static Status keep_match(ShuffleJoin *join, uint64_t position, Text payload, Error *err) {
     Buffer *const few = &join->few_matches;
-    if (few->size >= OUTBOX_BYTES) {
+    if (few->size >= FEW_MATCH_BYTES) {
         TRY(join->many_matches ? OK : spool_create(join->runtime, &join->many_matches, err));
         char *room = NULL;
         TRY(spool_reserve(join->many_matches, few->size, &room, err));

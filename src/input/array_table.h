@@ -1,0 +1,13 @@
+/* A table over arrays in the caller's memory. Its last two columns are _rank and _index. */
+#pragma once
+
+#include "input/table.h"
+
+typedef struct NamedArray {
+    const char *name;
+    mpimr_array array;
+} NamedArray;
+
+/* `arrays`, at least one, outlive the table. */
+Status array_table_open(Runtime *runtime, const NamedArray *arrays, uint32_t count, Table **table,
+                        Error *err);

@@ -1,0 +1,26 @@
+/* Gathers records that are made one at a time into batches for a sorter. */
+#pragma once
+
+#include "op/sorter.h"
+
+enum { OUTBOX_BYTES = 1 << 16 };
+
+/* Zero-initialise it and set `sorter`; free `bytes` at the end. */
+typedef struct Outbox {
+    Sorter *sorter;
+    Buffer bytes;
+    Record records[RECORD_BATCH];
+    uint32_t count;
+} Outbox;
+
+Status outbox_flush(Outbox *outbox, Error *err);
+
+/* The record's key is `key` and then `tail`. */
+static inline Status outbox_add(Outbox *outbox, Text key, Text tail, Text value, Error *err) {
+    buffer_append(&outbox->bytes, key.data, key.size);
+    buffer_append(&outbox->bytes, tail.data, tail.size);
+    buffer_append(&outbox->bytes, value.data, value.size);
+    outbox->records[outbox->count++] = (Record){{NULL, key.size + tail.size}, {NULL, value.size}};
+    const bool is_full = outbox->count == RECORD_BATCH || outbox->bytes.size >= OUTBOX_BYTES;
+    return is_full ? outbox_flush(outbox, err) : OK;
+}
