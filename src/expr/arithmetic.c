@@ -3,27 +3,9 @@
 
 #include <math.h>
 
-static Arithmetic operation_of(ExprKind kind) {
-    return kind == EXPR_ADD ? DO_ADD : kind == EXPR_SUBTRACT ? DO_SUBTRACT : DO_MULTIPLY;
-}
-
 static bool has_reals(const Step *step) {
     return step_argument(step, 0)->storage == STORE_REAL ||
            step_argument(step, 1)->storage == STORE_REAL;
-}
-
-static Status combine_as_reals(Step *step, const Run *run, Arithmetic operation) {
-    const double *a = NULL;
-    const double *b = NULL;
-    TRY(step_reals(step->arguments[0], run, &a));
-    TRY(step_reals(step->arguments[1], run, &b));
-    TRY(step_prepare(step, run, STORE_REAL));
-    run->kernels->combine_reals(operation, step->out.reals, a, b, run->rows);
-    if (operation == DO_DIVIDE) {
-        run->kernels->mark_zeros(vector_mask(&step->out), b, UINT64_MAX >> 1, run->rows);
-    }
-    step_inherit_missing(step, run);
-    return OK;
 }
 
 static bool combine_values(ExprKind kind, Number a, Number b, Number *result) {
@@ -34,9 +16,9 @@ static bool combine_values(ExprKind kind, Number a, Number b, Number *result) {
 }
 
 Status run_arithmetic(Step *step, const Run *run) {
-    const Arithmetic operation = operation_of(step->kind);
-    if (has_reals(step)) {
-        return combine_as_reals(step, run, operation);
+    const Arithmetic operation = step_operation(step);
+    if (type_is_float(step->type) || has_reals(step)) {
+        return run_formula(step, run);
     }
     const Vector *const a = step_argument(step, 0);
     const Vector *const b = step_argument(step, 1);
@@ -71,7 +53,7 @@ static bool divide_values(ExprKind kind, Number a, Number b, Number *result) {
 
 Status run_divide(Step *step, const Run *run) {
     if (has_reals(step)) {
-        return combine_as_reals(step, run, DO_DIVIDE);
+        return run_formula(step, run);
     }
     const Vector *const a = step_argument(step, 0);
     const Vector *const b = step_argument(step, 1);

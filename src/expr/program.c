@@ -101,6 +101,12 @@ Status program_add_step(Program *program, const Step *model, Step **step, Error 
 Status program_finish(Program *program, Step *result, Error *err) {
     program->result = result;
     for (const Step *step = program->first; step; step = step->next) {
+        for (uint32_t i = 0; i < MAX_STEP_ARGUMENTS && step->arguments[i]; i++) {
+            step->arguments[i]->users += i == 0 || step->arguments[i] != step->arguments[0];
+        }
+    }
+    for (Step *step = program->first; step; step = step->next) {
+        formula_absorb_arguments(step);
         TRY(broadcast_arguments(step, BATCH_ROWS, err));
     }
     return step_is_constant(result) ? step_broadcast(result, BATCH_ROWS, err) : OK;
@@ -119,7 +125,7 @@ Status program_run(Program *program, const Vector *const *slots, uint32_t rows,
                    const Vector **result, Error *err) {
     const Run run = {program->kernels, &program->arena, slots, rows, err};
     for (Step *step = program->first; step; step = step->next) {
-        TRY(step->function(step, &run));
+        TRY(step->is_absorbed ? OK : step->function(step, &run));
     }
     *result = program->result->value;
     if ((*result)->rows != rows) {

@@ -3,17 +3,6 @@
 
 #include <math.h>
 
-Status run_sqrt(Step *step, const Run *run) {
-    const double *in = NULL;
-    TRY(step_reals(step->arguments[0], run, &in));
-    TRY(step_prepare(step, run, STORE_REAL));
-    if (run->kernels->square_roots(step->out.reals, in, run->rows)) {
-        step_mark_nan(step, run);
-    }
-    step_inherit_missing(step, run);
-    return OK;
-}
-
 #define FILL(formula)                                \
     for (uint32_t row = 0; row < run->rows; row++) { \
         const double x = first[row];                 \

@@ -67,7 +67,7 @@ void step_mark_nan(Step *step, const Run *run) {
     uint8_t *restrict const missing = vector_mask(&step->out);
     const double *const reals = step->out.reals;
     for (uint32_t row = 0, rows = run->rows; row < rows; row++) {
-        missing[row] = reals[row] != reals[row];
+        missing[row] |= reals[row] != reals[row];
     }
 }
 
@@ -77,12 +77,16 @@ void step_settle_mask(Step *step, const Run *run) {
     }
 }
 
-void step_inherit_missing(Step *step, const Run *run) {
-    merge_masks(step, run);
+void step_clear_missing(Step *step, const Run *run) {
     step_settle_mask(step, run);
     if (step->out.missing) {
         run->kernels->clear_values(step->out.ints, step->out.missing, run->rows);
     }
+}
+
+void step_inherit_missing(Step *step, const Run *run) {
+    merge_masks(step, run);
+    step_clear_missing(step, run);
 }
 
 const uint8_t *mask_or_zeros(const Vector *vector) {

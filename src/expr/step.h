@@ -38,6 +38,10 @@ struct Step {
     uint16_t *kept_parts;    /* of a date function, by day; 0 where not yet known */
     const Expr *expr;        /* of a conversion, for messages */
 
+    uint32_t users;    /* steps that take it as an argument */
+    uint32_t absorbed; /* steps that it computes within its formula */
+    bool is_absorbed;  /* then it is not run, and has no value */
+
     const Vector *value; /* of the current batch: `out`, an argument's or an input */
     Vector out;
     /* The value in another storage, for the steps that use it. A constant's are made once. */
@@ -54,6 +58,15 @@ static inline const Vector *step_argument(const Step *step, uint32_t index) {
     return step->arguments[index]->value;
 }
 
+static inline Arithmetic step_operation(const Step *step) {
+    const ExprKind kind = step->kind;
+    return kind == EXPR_ADD        ? DO_ADD
+           : kind == EXPR_SUBTRACT ? DO_SUBTRACT
+           : kind == EXPR_MULTIPLY ? DO_MULTIPLY
+           : kind == EXPR_DIVIDE   ? DO_DIVIDE
+                                   : DO_SQUARE_ROOT;
+}
+
 /* Gives a constant a value of `rows` equal rows. */
 Status step_broadcast(Step *step, uint32_t rows, Error *err);
 void step_free_vectors(Step *step);
@@ -64,7 +77,9 @@ Status step_prepare(Step *step, const Run *run, Storage storage);
 Status step_prepare_masked(Step *step, const Run *run, Storage storage);
 /* After a kernel filled `out`: makes missing the rows where it or an argument is marked so. */
 void step_inherit_missing(Step *step, const Run *run);
-/* Marks the rows of `out` that hold NaN, and no others. */
+/* The same for the marks of `out` alone. */
+void step_clear_missing(Step *step, const Run *run);
+/* Marks the rows of `out` that hold NaN. */
 void step_mark_nan(Step *step, const Run *run);
 /* Drops a mask that marks no row. */
 void step_settle_mask(Step *step, const Run *run);
@@ -95,10 +110,15 @@ bool text_to_value(Text text, Type type, Number *value);
 StepFunction run_input, run_to_float, run_to_text, run_from_text;
 /* arithmetic.c */
 StepFunction run_arithmetic, run_divide, run_remainder, run_abs;
+/* formula.c */
+StepFunction run_formula;
+/* Lets a step compute those of its arguments that belong in its formula. Call it in the order of
+ * running, once `users` is known. */
+void formula_absorb_arguments(Step *step);
 /* rounding.c */
 StepFunction run_round;
 /* real_functions.c */
-StepFunction run_sqrt, run_real_function;
+StepFunction run_real_function;
 /* compare.c */
 StepFunction run_compare;
 /* logic.c */

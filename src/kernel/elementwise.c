@@ -56,8 +56,11 @@ static bool combine_ints(Arithmetic operation, int64_t *restrict out, const int6
     return overflow >= 0;
 }
 
-static void combine_reals(Arithmetic operation, double *restrict out, const double *a,
-                          const double *b, size_t count) {
+/* Returns non-zero if a square root gave NaN. */
+static inline uint64_t evaluate_tile(Arithmetic operation, double *restrict out, const double *a,
+                                     const double *b) {
+    const size_t count = VECTOR_PAD;
+    uint64_t invalid = 0;
     if (operation == DO_ADD) {
         EACH_ROW {
             out[i] = a[i] + b[i];
@@ -70,11 +73,31 @@ static void combine_reals(Arithmetic operation, double *restrict out, const doub
         EACH_ROW {
             out[i] = a[i] * b[i];
         }
-    } else {
+    } else if (operation == DO_DIVIDE) {
         EACH_ROW {
             out[i] = a[i] / b[i];
         }
+    } else {
+        EACH_ROW {
+            out[i] = sqrt(a[i]);
+            invalid |= a[i] >= 0 ? 0 : UINT64_MAX;
+        }
     }
+    return invalid;
+}
+
+static bool evaluate(double *out, const Term *terms, size_t term_count, size_t count) {
+    _Alignas(64) double tiles[MAX_TERMS][VECTOR_PAD];
+    uint64_t invalid = 0;
+    for (size_t first = 0; first < count; first += VECTOR_PAD) {
+        for (size_t i = 0; i < term_count; i++) {
+            const Term *const term = &terms[i];
+            invalid |= evaluate_tile(term->operation, i + 1 < term_count ? tiles[i] : out + first,
+                                     term->a.values ? term->a.values + first : tiles[term->a.term],
+                                     term->b.values ? term->b.values + first : tiles[term->b.term]);
+        }
+    }
+    return invalid != 0;
 }
 
 static bool divide_ints(double *restrict out, const int64_t *a, double a_factor, const int64_t *b,
@@ -115,15 +138,6 @@ static uint64_t ints_to_reals(double *restrict out, const int64_t *in, double di
         }
     }
     return magnitude;
-}
-
-static bool square_roots(double *restrict out, const double *in, size_t count) {
-    uint64_t invalid = 0;
-    EACH_ROW {
-        out[i] = sqrt(in[i]);
-        invalid |= out[i] != out[i] ? UINT64_MAX : 0;
-    }
-    return invalid != 0;
 }
 
 /* ceil(x) is -floor(-x). Adding zero turns -0 into 0. */
@@ -287,11 +301,10 @@ static uint32_t true_rows(uint32_t *restrict rows, const int64_t *truths, uint32
 
 const ElementwiseKernels KERNEL_TABLE(elementwise) = {
     .combine_ints = combine_ints,
-    .combine_reals = combine_reals,
+    .evaluate = evaluate,
     .divide_ints = divide_ints,
     .scale_ints = scale_ints,
     .ints_to_reals = ints_to_reals,
-    .square_roots = square_roots,
     .floors = floors,
     .compare_ints = compare_ints,
     .compare_reals = compare_reals,

@@ -4,20 +4,35 @@
  * an input. A "magnitude" is at least the largest absolute value seen, and under twice that. */
 #pragma once
 
+#include "base/vector.h"
 #include "kernel/isa.h"
 
 typedef enum Relation { IS_EQUAL, IS_NOT_EQUAL, IS_LESS, IS_LESS_EQUAL } Relation;
-typedef enum Arithmetic { DO_ADD, DO_SUBTRACT, DO_MULTIPLY, DO_DIVIDE } Arithmetic;
+typedef enum Arithmetic { DO_ADD, DO_SUBTRACT, DO_MULTIPLY, DO_DIVIDE, DO_SQUARE_ROOT } Arithmetic;
+
+enum { MAX_TERMS = 24 };
+
+typedef struct TermSide {
+    const double *values; /* or NULL for the result of an earlier term */
+    uint32_t term;
+} TermSide;
+
+/* One operation of a formula. A square root uses only `a`. */
+typedef struct Term {
+    Arithmetic operation;
+    TermSide a, b;
+} Term;
 
 /* Integers below this convert to doubles on the vector path. */
 #define CONVERTIBLE_MAGNITUDE (UINT64_C(1) << 51)
 
 typedef struct ElementwiseKernels {
-    /* Not for division. False if some row may have overflowed. */
+    /* For + - and *. False if some row may have overflowed. */
     bool (*combine_ints)(Arithmetic operation, int64_t *out, const int64_t *a, const int64_t *b,
                          size_t count);
-    void (*combine_reals)(Arithmetic operation, double *out, const double *a, const double *b,
-                          size_t count);
+    /* The last term's result. It reads and writes into the padding of vectors. True if a square
+     * root may have given NaN. */
+    bool (*evaluate)(double *out, const Term *terms, size_t term_count, size_t count);
     /* (a * a_factor) / (b * b_factor), rounded once. False if a value is too large for that. */
     bool (*divide_ints)(double *out, const int64_t *a, double a_factor, const int64_t *b,
                         double b_factor, size_t count);
@@ -25,8 +40,6 @@ typedef struct ElementwiseKernels {
     bool (*scale_ints)(int64_t *out, const int64_t *in, int64_t factor, size_t count);
     /* in / divisor, right if the returned magnitude is below CONVERTIBLE_MAGNITUDE. */
     uint64_t (*ints_to_reals)(double *out, const int64_t *in, double divisor, size_t count);
-    /* True if some result is NaN. */
-    bool (*square_roots)(double *out, const double *in, size_t count);
     void (*floors)(double *out, const double *in, bool upward, size_t count);
 
     void (*compare_ints)(Relation relation, int64_t *out, const int64_t *a, const int64_t *b,

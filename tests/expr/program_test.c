@@ -71,6 +71,19 @@ static void arithmetic_is_exact(void) {
     check_constant("1e-1 + 0.2", "0.30000000000000004");
 }
 
+static void formulas_give_what_their_parts_would(void) {
+    check("sqrt(f * f * 4 - pow(x - x - n, 2))", "?|4.330127018922194|inf|?|");
+    check("(f - f) * m + 1", "1|?|nan|?|");
+    check("x * 0 + n between 0 and 1 - f * f", "false|false|false|?|");
+    Buffer text = {0};
+    buffer_printf(&text, "x * 0");
+    for (int32_t i = 0; i < 60; i++) {
+        buffer_printf(&text, " + (x * 0 + n)");
+    }
+    check(buffer_string(&text), "420|-150|0|?|");
+    buffer_free(&text);
+}
+
 static void division_rounds_once(void) {
     check("m / n", "0.2857142857142857|?|?|?|");
     check("n / -3", "-2.3333333333333335|0.8333333333333334|0|?|");
@@ -237,8 +250,8 @@ static void mismatched_types_are_refused(void) {
     check_compiling("upper(s) + 1", MPIMR_ERROR_DATA, "upper(s): \"ÅSA-ÖST\" is not a number");
 }
 
-UNIT_MAIN(TEST(arithmetic_is_exact), TEST(division_rounds_once),
-          TEST(rounding_follows_the_printed_digits),
+UNIT_MAIN(TEST(arithmetic_is_exact), TEST(formulas_give_what_their_parts_would),
+          TEST(division_rounds_once), TEST(rounding_follows_the_printed_digits),
           TEST(functions_are_missing_outside_their_domains), TEST(comparisons_go_by_value),
           TEST(lists_short_and_long_agree), TEST(logic_has_three_values),
           TEST(choices_skip_missing_values), TEST(text_counts_characters),

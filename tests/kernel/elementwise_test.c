@@ -9,7 +9,7 @@ enum { MOST = 200, SLACK = 16 };
 typedef struct Inputs {
     size_t count;
     int64_t ints[2][MOST], truths[2][MOST];
-    double reals[2][MOST];
+    double reals[2][MOST + VECTOR_PAD];
     uint8_t masks[3][MOST];
     const char *texts[MOST];
     uint32_t sizes[2][MOST];
@@ -39,7 +39,7 @@ typedef struct Record {
     Buffer bytes;
     size_t count;
     int64_t ints[MOST];
-    double reals[MOST];
+    double reals[MOST + VECTOR_PAD];
     uint32_t rows[MOST + SLACK];
     uint8_t mask[MOST];
 } Record;
@@ -49,12 +49,14 @@ typedef struct Record {
 
 static void record_arithmetic(const ElementwiseKernels *kernels, const Inputs *in, Record *out) {
     const size_t count = in->count;
-    for (Arithmetic operation = DO_ADD; operation <= DO_DIVIDE; operation++) {
-        if (operation != DO_DIVIDE &&
+    for (Arithmetic operation = DO_ADD; operation <= DO_SQUARE_ROOT; operation++) {
+        if (operation <= DO_MULTIPLY &&
             kernels->combine_ints(operation, out->ints, in->ints[0], in->ints[1], count)) {
             KEEP(out, ints);
         }
-        kernels->combine_reals(operation, out->reals, in->reals[0], in->reals[1], count);
+        const Term terms[] = {{DO_ADD, {in->reals[0], 0}, {in->reals[0], 0}},
+                              {operation, {NULL, 0}, {in->reals[1], 0}}};
+        buffer_printf(&out->bytes, "%d", kernels->evaluate(out->reals, terms, 2, count));
         KEEP(out, reals);
     }
     if (kernels->divide_ints(out->reals, in->ints[0], 100, in->ints[1], 1, count)) {
@@ -71,8 +73,6 @@ static void record_arithmetic(const ElementwiseKernels *kernels, const Inputs *i
         kernels->floors(out->reals, in->reals[0], second, count);
         KEEP(out, reals);
     }
-    buffer_printf(&out->bytes, "%d", kernels->square_roots(out->reals, in->reals[0], count));
-    KEEP(out, reals);
 }
 
 static void record_logic(const ElementwiseKernels *kernels, const Inputs *in, Record *out) {
