@@ -138,15 +138,20 @@ def record_sums(library: Any, path: Path, name: str, key: str, value: str) -> Ta
 
 
 def text_sums(library: Any, path: Path, key: str, value: str) -> Table:
-    """Keys of eight bytes are grouped as integers, which NumPy sorts far faster than strings."""
+    """Keys of eight bytes are grouped as integers, which NumPy compares far faster than strings."""
     file = library.File(path)
 
     def add(half: int) -> Counter[bytes]:
         totals: Counter[bytes] = Counter()
-        for keys, values in read_pairs(file, key, value, half):
-            distinct, codes = np.unique(keys.view(np.uint64), return_inverse=True)
-            sums = np.bincount(codes, values).tolist()
-            totals.update(dict(zip(distinct.view("S8").tolist(), sums, strict=True)))
+        known = np.empty(0, np.uint64)
+        for texts, values in read_pairs(file, key, value, half):
+            keys = texts.view(np.uint64)
+            codes = np.searchsorted(known, keys)
+            if not (known.size and np.array_equal(known.take(codes, mode="clip"), keys)):
+                known = np.union1d(known, keys)
+                codes = np.searchsorted(known, keys)
+            sums = np.bincount(codes, values, len(known)).tolist()
+            totals.update(dict(zip(known.view("S8").tolist(), sums, strict=True)))
         return totals
 
     first, second = in_two_processes(add)

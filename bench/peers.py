@@ -55,7 +55,6 @@ class DuckDB:
 @dataclass(frozen=True)
 class Polars:
     query: str
-    engine: str = "streaming"
     name: str = "Polars"
 
     def words(self, inputs: Inputs, output: Path) -> list[str]:
@@ -69,7 +68,7 @@ class Polars:
                 f"has_header={data.has_header}, separator={data.separator!r}, "
                 f"quote_char={quote!r}, decimal_comma={data.has_decimal_comma})"
             )
-        lines.append(f"({self.query}).sink_csv({str(output)!r}, engine={self.engine!r})")
+        lines.append(f"({self.query}).sink_csv({str(output)!r}, engine='streaming')")
         return [sys.executable, "-c", "\n".join(lines)]
 
 

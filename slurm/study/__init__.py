@@ -1,0 +1,1 @@
+"""A strong and weak scaling study of one mpimr job."""
