@@ -28,7 +28,7 @@ test:
 	@$(MAKE) $(PARALLEL) all unit-tests
 	@$(PYTHON) tests/run_unit.py $(UNIT_TESTS)
 	$(PYTHON) tests/e2e/run.py --program $(PROGRAM) $(E2E_OPTIONS)
-	$(PYTHON) tests/differential/run.py --program $(PROGRAM)
+	$(PYTHON) tests/differential/run.py --program $(PROGRAM) $(DIFFERENTIAL_OPTIONS)
 	$(PYTHON) tests/docs/run.py --program $(PROGRAM)
 
 test-cluster:
@@ -42,7 +42,7 @@ sanitize: export UBSAN_OPTIONS = print_stacktrace=1
 sanitize:
 	@$(MAKE) --no-print-directory BUILD=build/sanitize PROGRAM=build/sanitize/mpimr \
 		CFLAGS='$(SANITIZERS)' EXTRA_SOURCES=tests/sanitize/mpi_leaks.c E2E_OPTIONS='--ranks 3' \
-		$(or $(SANITIZE_GOAL),test)
+		DIFFERENTIAL_OPTIONS='--count 60' test
 
 FUZZ_SECONDS ?= 60
 FUZZERS ?= $(patsubst tests/fuzz/%_fuzz.c,%,$(wildcard tests/fuzz/*_fuzz.c))
@@ -58,7 +58,7 @@ fuzz:
 			build/fuzz/corpus/$$name; \
 	done
 
-$(BUILD)/tests/fuzz/%_fuzz: $(BUILD)/tests/fuzz/%_fuzz.o $(ENGINE)
+$(BUILD)/tests/fuzz/%_fuzz: $(BUILD)/tests/fuzz/%_fuzz.o $(BUILD)/tests/support/expr_table.o $(ENGINE)
 	@$(MPICC) $(CFLAGS) -fsanitize=fuzzer $(LDFLAGS) -o $@ $^ $(LIBS)
 
 # A Python that already has the peers can be named in BENCH_PYTHON.

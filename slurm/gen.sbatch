@@ -5,8 +5,8 @@
 #SBATCH --job-name=mpimr-gen
 #SBATCH --output=%x-%j.log
 
-# Slurm runs a copy of this file, but remembers where the original is.
+# Slurm runs a copy of this file, but remembers the original's path, followed by any arguments.
 original=$(squeue --noheader --jobs "${SLURM_JOB_ID:?submit this script with sbatch}" --format %o)
 # shellcheck source=common.sh
-source "$(dirname "$original")/common.sh" || exit
+source "$(dirname "${original%%.sbatch*}")/common.sh" || exit
 run_job gen "$@"

@@ -5,6 +5,7 @@ cluster can reach another network or outlive it. Each node has namespaces of its
 """
 
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -72,6 +73,7 @@ class Cluster:
         self.local = folder / "local"
         self.agent = folder / "agent"
         self.first_process = {}
+        self.daemons = []
         self.local.mkdir()
         self.start_network()
         for name in NODES:
@@ -116,7 +118,8 @@ class Cluster:
 
     def start_daemon(self, name, *command):
         with (self.folder / f"{name}.log").open("w") as log:
-            subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+            daemon = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+        self.daemons.append(daemon)
 
     def start_slurm(self):
         key = self.folder / "munge.key"
@@ -135,3 +138,17 @@ class Cluster:
             self.start_daemon(name, self.agent, name, f"slurmd -D -N {name}")
         idle = ["sinfo", "--noheader", "--format=%D %t"]
         wait_until(lambda: output(*idle) == f"{len(NODES)} idle", "the nodes to register")
+
+    def cancel_jobs(self):
+        output("scancel", "--user=root")
+
+    def kill_node(self, name):
+        """Every process in a PID namespace dies with the first."""
+        os.kill(self.first_process.pop(name), signal.SIGKILL)
+
+    def stop(self):
+        for name in list(self.first_process):
+            self.kill_node(name)
+        for daemon in self.daemons:
+            daemon.kill()
+            daemon.wait()

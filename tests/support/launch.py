@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parents[2]
 TIME_LIMIT = 60
+SCRATCH = ["TMPDIR", "OMPI_MCA_orte_tmpdir_base"]
 
 # Open MPI's settings for running as root, on more ranks than cores, without remarks of its own.
 # They are variables and not options so that another MPI's mpirun ignores them.
@@ -46,7 +47,7 @@ def launch(
         subprocess.Popen(
             command,
             cwd=folder,
-            env={**os.environ, **MPI_SETTINGS, "TMPDIR": scratch, **(env or {})},
+            env={**os.environ, **MPI_SETTINGS, **dict.fromkeys(SCRATCH, scratch), **(env or {})},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
