@@ -53,7 +53,11 @@ def table_row(series: Series, sample: Sample) -> dict[str, str]:
         "range (s)": f"{min(times):.3f}–{max(times):.3f}",
         "speed-up": ratio(series.speedup, ".2f"),
         "efficiency": ratio(series.efficiency, ".0%"),
-        **({"serial fraction": ratio(series.serial_fraction, ".3f")} if series.mode == "strong" else {}),
+        **(
+            {"serial fraction": ratio(series.serial_fraction, ".3f")}
+            if series.mode == "strong"
+            else {}
+        ),
         "shuffled": size(stats["shuffle_bytes"]),
         "peak per rank": size(max(run.stats["peak_rss_bytes"] for run in sample.runs)),
     }

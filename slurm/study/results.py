@@ -107,7 +107,9 @@ def read_series(study: Study) -> list[Series]:
     for sample in samples:
         other = first.setdefault(sample.point.size, sample)
         if any(run.digest != other.runs[0].digest for run in sample.runs):
-            raise StudyError(f"runs on {other.ranks} and {sample.ranks} ranks gave different answers")
+            raise StudyError(
+                f"runs on {other.ranks} and {sample.ranks} ranks gave different answers"
+            )
     modes = dict.fromkeys(sample.point.mode for sample in samples)
     return [Series(mode, [x for x in samples if x.point.mode == mode]) for mode in modes]
 

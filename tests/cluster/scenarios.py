@@ -116,7 +116,9 @@ def chain_stops_when_generating_fails(cluster):
 
 @test
 def srun_without_pmix_names_the_right_command(cluster):
-    status, stdout, stderr = launch(["srun", "-N2", "-n4", program(), "topn", *TOP, EMPLOYEES], Path())
+    status, stdout, stderr = launch(
+        ["srun", "-N2", "-n4", program(), "topn", *TOP, EMPLOYEES], Path()
+    )
     assert status != 0 and stdout == "", stdout
     assert len(messages(stderr)) == 1 and "srun --mpi=pmix" in stderr, stderr
 
@@ -133,7 +135,17 @@ def bare_run_in_a_large_allocation_gives_a_notice(cluster):
 @test
 def input_that_differs_between_nodes_is_refused(cluster):
     path = cluster.local / "staff.csv"
-    command = [*SRUN, "--nodelist=n1,n2", "-n2", program(), "groupby", *SUMS, path, "-o", "sums.csv"]
+    command = [
+        *SRUN,
+        "--nodelist=n1,n2",
+        "-n2",
+        program(),
+        "groupby",
+        *SUMS,
+        path,
+        "-o",
+        "sums.csv",
+    ]
     cluster.on_node("n1", f"cp {shlex.quote(str(EMPLOYEES))} {path}")
     for change_on_n2 in ("true", f"head -n 9 {shlex.quote(str(EMPLOYEES))} > {path}"):
         cluster.on_node("n2", change_on_n2)
