@@ -170,3 +170,19 @@ LANES_INLINE Reading read_numeral(const Numeral *numeral, Spelling spelling) {
     reading.value = (reading.value ^ flips) - flips;
     return reading;
 }
+
+/* The bits of the double nearest to digits * 10^exponent, in the lanes where both factors are
+ * doubles themselves, so that one operation rounds once. */
+LANES_INLINE Reading scale_exactly(Lanes digits, Lanes exponent) {
+    const Lanes divides = lanes_less(exponent, lanes_of(0));
+    const Lanes steps = (exponent ^ divides) - divides;
+    const LaneReals eight =
+        lanes_to_reals(lanes_choose(lanes_is(steps & 24, 0), lanes_of(1), lanes_of(100000000)));
+    const LaneReals sixteen =
+        lanes_to_reals(lanes_choose(lanes_is(steps & 16, 0), lanes_of(1), lanes_of(100000000)));
+    const LaneReals power = lanes_to_reals(lanes_power_of_ten(steps)) * eight * sixteen;
+    const LaneReals real = lanes_to_reals(digits);
+    return (Reading){.value = lanes_choose(divides, lanes_from_reals(real / power),
+                                           lanes_from_reals(real * power)),
+                     .is_valid = lanes_is(digits >> 52, 0) & lanes_less(steps, lanes_of(23))};
+}

@@ -100,12 +100,23 @@ LANES_INLINE size_t read_like_first(CellRun run, size_t at, Spelling spelling) {
     return at;
 }
 
-LANES_INLINE void convert_reals(CellRun run, const int64_t *signed_exponents) {
-    for (size_t i = 0; i < run.count; i++) {
-        if (run.tags[i] == TAG_REAL) {
-            const double real =
-                decimal_to_double((uint64_t)run.values[i], (int32_t)(signed_exponents[i] >> 1));
-            run.values[i] = (int64_t)(load_u64(&real) | (uint64_t)signed_exponents[i] << 63);
+/* Turns the magnitudes tagged TAG_REAL into doubles. */
+LANES_INLINE void convert_reals(CellRun run, const int64_t *exponents, const int64_t *signs) {
+    size_t at = 0;
+    for (; at < run.count; at += LANE_COUNT) {
+        const Lanes digits = lanes_load(run.values + at);
+        const Lanes is_real = lanes_is(lanes_load_bytes(run.tags + at), TAG_REAL);
+        const Reading real = scale_exactly(digits, lanes_load(exponents + at));
+        if (lanes_any(is_real & ~real.is_valid)) {
+            break;
+        }
+        lanes_store(run.values + at,
+                    lanes_choose(is_real, real.value | lanes_load(signs + at), digits));
+    }
+    for (; at < run.count; at++) {
+        if (run.tags[at] == TAG_REAL) {
+            const double real = decimal_to_double((uint64_t)run.values[at], (int32_t)exponents[at]);
+            run.values[at] = (int64_t)load_u64(&real) | signs[at];
         }
     }
 }
@@ -113,7 +124,8 @@ LANES_INLINE void convert_reals(CellRun run, const int64_t *signed_exponents) {
 /* In two loops, since the processor cannot overlap the turns of one so long. */
 LANES_INLINE void read_spelled(CellRun run, size_t from, Spelling spelling) {
     Numeral numerals[STRETCH / LANE_COUNT];
-    int64_t signed_exponents[STRETCH]; /* doubled, plus 1 for a negative number */
+    int64_t exponents[STRETCH];
+    int64_t signs[STRETCH];
     for (size_t at = from; at < run.count; at += LANE_COUNT) {
         Numeral *const numeral = &numerals[at / LANE_COUNT];
         load_numeral(run.texts + at, lanes_load_sizes(run.sizes + at), spelling, numeral);
@@ -124,15 +136,15 @@ LANES_INLINE void read_spelled(CellRun run, size_t from, Spelling spelling) {
         const Numeral *const numeral = &numerals[at / LANE_COUNT];
         Reading reading = read_numeral(numeral, spelling);
         if (spelling.has_exponents) {
-            lanes_store(signed_exponents + at,
-                        ((numeral->exponent - reading.decimals) << 1) - numeral->is_negative);
+            lanes_store(exponents + at, numeral->exponent - reading.decimals);
+            lanes_store(signs + at, numeral->is_negative << 63);
             reading.decimals =
                 lanes_choose(numeral->has_exponent, lanes_of(TAG_REAL), reading.decimals);
         }
         store_reading(run, at, lanes_load_sizes(run.sizes + at), reading);
     }
     if (spelling.has_exponents) {
-        convert_reals(run, signed_exponents);
+        convert_reals(run, exponents, signs);
     }
 }
 

@@ -24,6 +24,7 @@ typedef __m256i Register;
 
 typedef uint64_t Lanes __attribute__((vector_size(8 * LANE_COUNT)));
 typedef int64_t SignedLanes __attribute__((vector_size(8 * LANE_COUNT)));
+typedef double LaneReals __attribute__((vector_size(8 * LANE_COUNT)));
 typedef uint8_t LaneBytes __attribute__((vector_size(8 * LANE_COUNT)));
 
 LANES_INLINE Lanes lanes_of(uint64_t value) {
@@ -149,6 +150,7 @@ LANES_INLINE Register load_alternate(const char *const *texts, size_t offset) {
 
 enum { LANE_COUNT = 1 };
 typedef uint64_t Lanes;
+typedef double LaneReals;
 
 LANES_INLINE Lanes lanes_of(uint64_t value) {
     return value;
@@ -244,6 +246,24 @@ LANES_INLINE Lanes lanes_load(const int64_t *values) {
 
 LANES_INLINE void lanes_store(int64_t *values, Lanes lanes) {
     memcpy(values, &lanes, sizeof lanes);
+}
+
+/* These two keep the bits. */
+LANES_INLINE LaneReals lanes_as_reals(Lanes bits) {
+    LaneReals reals;
+    memcpy(&reals, &bits, sizeof reals);
+    return reals;
+}
+
+LANES_INLINE Lanes lanes_from_reals(LaneReals reals) {
+    Lanes bits;
+    memcpy(&bits, &reals, sizeof bits);
+    return bits;
+}
+
+/* For values below 2^52. */
+LANES_INLINE LaneReals lanes_to_reals(Lanes value) {
+    return lanes_as_reals(value | (uint64_t)0x433 << 52) - 0x1p52;
 }
 
 LANES_INLINE Lanes lanes_is(Lanes value, uint64_t constant) {
