@@ -10,7 +10,7 @@ typedef struct Counters {
     uint64_t bytes_read;
     uint64_t bad_rows;
     uint64_t rows_written;
-    uint64_t shuffle_bytes; /* sent to other ranks by comm_exchange() */
+    uint64_t shuffle_bytes; /* sent to other ranks in exchanges, gathers and reductions */
     uint64_t messages;      /* collective calls, and non-empty messages within exchanges */
     uint64_t spill_bytes;
 } Counters;

@@ -49,6 +49,7 @@ void comm_reduce(Runtime *runtime, void *element, size_t size, MergeFunction *me
     Reduction reduction;
     comm_reduction_create(&reduction, size, merge, context);
     const bool is_root = runtime->rank == 0;
+    runtime->counters.shuffle_bytes += is_root ? 0 : size;
     MPI_Reduce(is_root ? MPI_IN_PLACE : element, is_root ? element : NULL, 1, reduction.type,
                reduction.op, 0, comm_for_call(runtime));
     comm_reduction_free(&reduction);

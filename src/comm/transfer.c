@@ -66,6 +66,7 @@ Status comm_gather(Runtime *runtime, Status so_far, Text mine, Buffer *all, Erro
         so_far = make_receiving_room(runtime, all, err);
     }
     TRY(comm_agree(runtime, so_far, err));
+    runtime->counters.shuffle_bytes += runtime->rank ? (uint64_t)size : 0;
     MPI_Gatherv(mine.data, size, MPI_BYTE, all->data, comm->receive_counts, comm->receive_offsets,
                 MPI_BYTE, 0, comm_for_call(runtime));
     return OK;
