@@ -43,12 +43,11 @@ static Status save_last(Cut *cut, Error *err) {
 
 Status cut_records(Cut *cut, const Record *records, uint32_t *count, Record *kept, Error *err) {
     const uint32_t given = *count;
-    *count = 0;
+    bool stays[RECORD_BATCH];
     for (uint32_t i = 0; i < given; i++) {
-        const Record record = records[i];
-        kept[*count] = record;
-        *count += cut_keeps(cut, record.key);
+        stays[i] = cut_keeps(cut, records[i].key);
     }
+    *count = records_keep(kept, records, stays, given);
     return given ? save_last(cut, err) : OK;
 }
 

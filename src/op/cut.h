@@ -28,8 +28,8 @@ static inline Text ranked_values(const RankSpec *spec, Text key) {
 bool cut_keeps(Cut *cut, Text key);
 /* Whether no later record can stay. */
 bool cut_is_over(const Cut *cut);
-/* Copies those of the next records that stay into `kept`, which may be `records`. They need not
- * outlast the call. */
+/* Copies those of the next records, at most RECORD_BATCH, that stay into `kept`, which may be
+ * `records`. They need not outlast the call. */
 Status cut_records(Cut *cut, const Record *records, uint32_t *count, Record *kept, Error *err);
 void cut_free(Cut *cut);
 

@@ -189,10 +189,9 @@ uint32_t group_bounds_filter(const void *bounds, Record *records, uint32_t count
     for (uint32_t i = 0; i < count; i++) {
         prefetch_heap(bounds, (uint32_t)load_u64(records[i].value.data));
     }
-    uint32_t kept = 0;
+    bool stays[RECORD_BATCH];
     for (uint32_t i = 0; i < count; i++) {
-        const Record record = records[kept] = records[i];
-        kept += admits(bounds, (uint32_t)load_u64(record.value.data), record.key);
+        stays[i] = admits(bounds, (uint32_t)load_u64(records[i].value.data), records[i].key);
     }
-    return kept;
+    return records_keep(records, records, stays, count);
 }

@@ -36,6 +36,14 @@ static inline Status pile_add(Pile *pile, Record record, Error *err) {
     return OK;
 }
 
+static inline Status pile_add_padded(Pile *pile, Record record, Error *err) {
+    char *room = NULL;
+    TRY(pile_claim(pile, record_packed_size(record.key.size, record.value.size), &room, err));
+    room = record_pack_header(room, record.key.size, record.value.size);
+    put_padded_bytes(put_padded_bytes(room, record.key), record.value);
+    return OK;
+}
+
 /* For a record that was taken from padded, packed ones. */
 static inline Status pile_copy(Pile *pile, Record record, Error *err) {
     const Text packed = record_packed(record);

@@ -144,17 +144,19 @@ static Status encode_keys(Ranker *ranker, uint64_t first_position, Error *err) {
     return OK;
 }
 
-static void drop_past_bound(Ranker *ranker) {
-    const Text bound = buffer_text(&ranker->shortlist.bound);
-    const int worst = ranker->spec->ties ? 0 : -1;
-    Text *const keys = ranker->sort_keys.rows;
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < ranker->count; i++) {
-        const Text key = keys[count] = keys[i];
-        ranker->rows[count] = ranker->rows[i];
-        count += text_compare(ranked_values(ranker->spec, key), bound) <= worst;
+static void keep_passed(Ranker *ranker, const uint32_t *passed, uint32_t count) {
+    for (uint32_t i = 0; count < ranker->count && i < count; i++) {
+        ranker->sort_keys.rows[i] = ranker->sort_keys.rows[passed[i]];
+        ranker->rows[i] = ranker->rows[passed[i]];
+        ranker->group_ids[i] = ranker->group_ids[passed[i]];
     }
     ranker->count = count;
+}
+
+static void drop_past_bound(Ranker *ranker) {
+    uint32_t passed[BATCH_ROWS];
+    const Text *const keys = ranker->sort_keys.rows;
+    keep_passed(ranker, passed, shortlist_admit(&ranker->shortlist, keys, ranker->count, passed));
 }
 
 static void drop_past_group_bounds(Ranker *ranker) {
@@ -162,15 +164,10 @@ static void drop_past_group_bounds(Ranker *ranker) {
     for (uint32_t i = 0; i < ranker->count; i++) {
         ids[i] = ids[ranker->rows[i]];
     }
-    Text *const keys = ranker->sort_keys.rows;
     uint32_t passed[BATCH_ROWS];
-    const uint32_t count = group_bounds_offer(ranker->bounds, ids, keys, ranker->count, passed);
-    for (uint32_t i = 0; i < count; i++) {
-        keys[i] = keys[passed[i]];
-        ranker->rows[i] = ranker->rows[passed[i]];
-        ids[i] = ids[passed[i]];
-    }
-    ranker->count = count;
+    const Text *const keys = ranker->sort_keys.rows;
+    keep_passed(ranker, passed,
+                group_bounds_offer(ranker->bounds, ids, keys, ranker->count, passed));
 }
 
 static Status screen_raw_keys(Ranker *ranker, Error *err) {
@@ -222,7 +219,8 @@ Status ranker_offer(Ranker *ranker, Batch groups, Batch keys, uint64_t first_pos
 static Status add_to_shortlist(Ranker *ranker, const Text *payload, Error *err) {
     Shortlist *const shortlist = &ranker->shortlist;
     for (uint32_t i = 0; i < ranker->count; i++) {
-        TRY(pile_add(&shortlist->pile, (Record){ranker->sort_keys.rows[i], payload[i]}, err));
+        TRY(pile_add_padded(&shortlist->pile, (Record){ranker->sort_keys.rows[i], payload[i]},
+                            err));
     }
     if (shortlist_is_due(shortlist)) {
         TRY(shortlist_prune(shortlist, err));

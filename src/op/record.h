@@ -108,3 +108,15 @@ static inline uint32_t records_take(Text *packed, Record *records, uint32_t most
     *packed = left;
     return count;
 }
+
+/* Copies the chosen records to `to`, which may be `from`, and returns how many there are. Choosing
+ * in a loop of its own spares both loops a branch that cannot be predicted. */
+static inline uint32_t records_keep(Record *to, const Record *from, const bool *is_chosen,
+                                    uint32_t count) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        memmove(&to[kept], &from[i], sizeof *to);
+        kept += is_chosen[i];
+    }
+    return kept;
+}

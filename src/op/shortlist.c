@@ -7,7 +7,9 @@
 
 #include <math.h>
 
-enum { LARGEST_SORTED = 16 << 20, PIVOT_SAMPLES = 8 << 10 };
+enum { LARGEST_SORTED = 16 << 20, PIVOT_SAMPLES = 8 << 10, SAMPLES_PER_ROOT = 8 };
+/* With more records than this, passes against a sampled pivot cost less than a sort. */
+enum { MOST_SORTED = 4 << 10 };
 /* How many standard deviations a sampled pivot is taken past the k-th record. */
 enum { PIVOT_MARGIN = 4 };
 
@@ -18,11 +20,25 @@ void shortlist_free(Shortlist *shortlist) {
     record_list_free(&shortlist->list);
 }
 
-static Status set_bound(Shortlist *shortlist, Text key, Error *err) {
-    const Text values = ranked_values(shortlist->spec, key);
-    shortlist->bound.size = 0;
-    buffer_append(&shortlist->bound, values.data, values.size);
-    return buffer_check(&shortlist->bound, err);
+/* With ties, no position may come after that of a bound or pivot. */
+static Status set_last_key(const Shortlist *shortlist, Buffer *last, Text key, Error *err) {
+    last->size = 0;
+    buffer_append(last, key.data, key.size);
+    if (shortlist->spec->ties && last->size >= POSITION_BYTES) {
+        memset(last->data + last->size - POSITION_BYTES, 0xff, POSITION_BYTES);
+    }
+    return buffer_check(last, err);
+}
+
+uint32_t shortlist_admit(const Shortlist *shortlist, const Text *keys, uint32_t count,
+                         uint32_t *restrict passed) {
+    const Text bound = buffer_text(&shortlist->bound);
+    uint32_t passing = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        passed[passing] = i;
+        passing += padded_text_precedes(keys[i], bound);
+    }
+    return passing;
 }
 
 static bool can_be_sorted(const Shortlist *shortlist) {
@@ -45,7 +61,9 @@ static Status prune_by_sorting(Shortlist *shortlist, Error *err) {
             TRY(pile_copy(&shortlist->pile, record, err));
         }
     }
-    return shortlist->pile.count >= shortlist->spec->limit ? set_bound(shortlist, last, err) : OK;
+    return shortlist->pile.count >= shortlist->spec->limit
+               ? set_last_key(shortlist, &shortlist->bound, last, err)
+               : OK;
 }
 
 /* Offers each record to the sampler if there is one, and counts those up to `pivot`. */
@@ -75,34 +93,29 @@ static Status pick_pivot(const Shortlist *shortlist, Sampler *sampler, Buffer *p
     const double stride = (double)sampler_weight(sampler) / fmax(samples->count, 1);
     const double wanted = limit + PIVOT_MARGIN * (sqrt(limit * fmax(stride - 1, 0)) + stride - 1);
     double passed = 0;
-    for (uint32_t place = 0; place < samples->count && !pivot->size; place++) {
+    for (uint32_t place = 0; place < samples->count; place++) {
         const Record sample = record_list_at(samples, place);
         passed += (double)sample_weight(sample);
         if (passed >= wanted) {
-            buffer_append(pivot, sample.key.data, sample.key.size);
+            return set_last_key(shortlist, pivot, sample.key, err);
         }
     }
-    /* With ties, no position may come after the pivot's. */
-    if (shortlist->spec->ties && pivot->size >= POSITION_BYTES) {
-        memset(pivot->data + pivot->size - POSITION_BYTES, 0xff, POSITION_BYTES);
-    }
-    return buffer_check(pivot, err);
+    return OK;
 }
 
 static uint32_t keep_up_to_pivot(const void *pivot, Record *records, uint32_t count) {
     const Text last = buffer_text(pivot);
-    uint32_t kept = 0;
+    bool stays[RECORD_BATCH];
     for (uint32_t i = 0; i < count; i++) {
-        const Record record = records[kept] = records[i];
-        kept += !padded_text_precedes(last, record.key);
+        stays[i] = !padded_text_precedes(last, records[i].key);
     }
-    return kept;
+    return records_keep(records, records, stays, count);
 }
 
 static Status sample(Shortlist *shortlist, Sampler *sampler, Error *err) {
     Pile *const pile = &shortlist->pile;
-    *sampler =
-        sampler_start(pile->runtime, 2 * (uint64_t)PIVOT_SAMPLES, pile->count / PIVOT_SAMPLES);
+    const uint64_t stride = (uint64_t)sqrt((double)pile->count) / SAMPLES_PER_ROOT + 1;
+    *sampler = sampler_start(pile->runtime, 2 * (uint64_t)PIVOT_SAMPLES, stride);
     return survey(pile, sampler, (Text){0}, NULL, err);
 }
 
@@ -113,12 +126,14 @@ static Status prune_by_sample(Shortlist *shortlist, Sampler *sampler, Buffer *pi
     TRY(pivot->size ? survey(&shortlist->pile, NULL, buffer_text(pivot), &count, err) : OK);
     const bool is_safe = count >= shortlist->spec->limit;
     TRY(pile_filter(&shortlist->pile, is_safe ? keep_up_to_pivot : NULL, pivot, err));
-    return is_safe ? set_bound(shortlist, buffer_text(pivot), err) : OK;
+    return is_safe ? set_last_key(shortlist, &shortlist->bound, buffer_text(pivot), err) : OK;
 }
 
 Status shortlist_prune(Shortlist *shortlist, Error *err) {
     Status status = OK;
-    if (can_be_sorted(shortlist)) {
+    const bool is_long =
+        shortlist->pile.count > MOST_SORTED && shortlist->spec->limit > MOST_SORTED / 2;
+    if (can_be_sorted(shortlist) && (!is_long || shortlist->spec->distinct)) {
         status = prune_by_sorting(shortlist, err);
     } else if (!shortlist->spec->distinct) { /* a sample cannot tell how many values differ */
         Sampler sampler = {0};

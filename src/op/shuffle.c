@@ -38,7 +38,7 @@ Status shuffle_receive(ShuffleHooks hooks, Text packed, Error *err) {
 /* Routes the next records, and receives at once those that stay. */
 static Status stage_batch(Shuffle *shuffle, uint64_t *handled, Error *err) {
     Record records[RECORD_BATCH];
-    Record staying[RECORD_BATCH];
+
     uint32_t ranks[RECORD_BATCH];
     const size_t before = shuffle->unread.size;
     const uint32_t count = records_take(&shuffle->unread, records, RECORD_BATCH);
@@ -49,26 +49,24 @@ static Status stage_batch(Shuffle *shuffle, uint64_t *handled, Error *err) {
     if (!out || !parcels) {
         return fail_memory(err);
     }
-    /* Which records stay is a toss of a coin, so no branch depends on it. */
     const uint32_t self = (uint32_t)shuffle->runtime->rank;
-    uint32_t stay_count = 0;
+    bool stays[RECORD_BATCH];
+    uint32_t leaving[RECORD_BATCH];
     uint32_t leave_count = 0;
     for (uint32_t i = 0; i < count; i++) {
-        const Record record = records[i];
-        const uint32_t rank = ranks[i];
-        staying[stay_count] = records[leave_count] = record;
-        ranks[leave_count] = rank;
-        stay_count += rank == self;
-        leave_count += rank != self;
+        stays[i] = ranks[i] == self;
+        leaving[leave_count] = i;
+        leave_count += !stays[i];
     }
     for (uint32_t i = 0; i < leave_count; i++) {
-        const Text packed = record_packed(records[i]);
+        const Text packed = record_packed(records[leaving[i]]);
         out = put_padded_bytes(out, packed);
-        parcels[i] = (Parcel){ranks[i], (uint32_t)packed.size};
+        parcels[i] = (Parcel){ranks[leaving[i]], (uint32_t)packed.size};
     }
     shuffle->staged.size = (size_t)(out - shuffle->staged.data);
     shuffle->parcels.size += leave_count * sizeof *parcels;
-    return shuffle->hooks.receive(shuffle->hooks.context, staying, stay_count, err);
+    return shuffle->hooks.receive(shuffle->hooks.context, records,
+                                  records_keep(records, records, stays, count), err);
 }
 
 static Status stage(Shuffle *shuffle, Error *err) {

@@ -4,9 +4,6 @@
 
 #include <stdlib.h>
 
-/* Searches run side by side, so that each waits less for its loads. */
-enum { LANES = 8 };
-
 typedef struct Splitter {
     UInt128 prefix;
     Text key;
@@ -60,6 +57,7 @@ static size_t shared_size(Text a, Text b) {
 }
 
 static void fill_tree(Splitters *splitters) {
+    splitters->tree[0] = splitters->keys[splitters->count].prefix;
     for (uint32_t level = 0; level < splitters->levels; level++) {
         for (size_t i = 0; i < (size_t)1 << level; i++) {
             const size_t place = ((2 * i + 1) << (splitters->levels - 1 - level)) - 1;
@@ -108,14 +106,33 @@ void splitters_free(Splitters *splitters) {
 }
 
 /* A key that lacks the shared start lies outside all splitters, and gets an extreme prefix. */
-static inline UInt128 search_prefix(const Splitters *splitters, Text key) {
+static UInt128 prefix_after_shared(const Splitters *splitters, Text key) {
     const size_t shared = splitters->shared;
-    if (!shared) {
-        return ordered_prefix(key);
-    }
     const int order = text_compare((Text){key.data, min_u64(key.size, shared)},
                                    (Text){splitters->keys[0].key.data, shared});
     return order ? -(UInt128)(order > 0) : ordered_prefix(key_after(key, shared));
+}
+
+static void load_prefixes(const Splitters *splitters, const Record *records, uint32_t count,
+                          UInt128 *restrict prefixes) {
+    if (splitters->shared) {
+        for (uint32_t i = 0; i < count; i++) {
+            prefixes[i] = prefix_after_shared(splitters, records[i].key);
+        }
+    } else {
+        for (uint32_t i = 0; i < count; i++) {
+            prefixes[i] = ordered_prefix(records[i].key);
+        }
+    }
+}
+
+/* One level at a time for all keys, so that no search waits for its own loads. */
+static void descend(const UInt128 *tree, const UInt128 *prefixes, uint32_t count,
+                    uint32_t *restrict nodes) {
+#pragma GCC unroll 4
+    for (uint32_t i = 0; i < count; i++) {
+        nodes[i] = 2 * nodes[i] + (tree[nodes[i]] < prefixes[i]);
+    }
 }
 
 static uint32_t search_whole_keys(const Splitter *keys, uint32_t low, Text key) {
@@ -136,28 +153,20 @@ void splitters_find(const Splitters *splitters, const Record *records, uint32_t 
         memset(ranges, 0, count * sizeof *ranges);
         return;
     }
-    const UInt128 *const tree = splitters->tree;
-    const uint32_t levels = splitters->levels;
-    for (uint32_t first = 0; first < count; first += LANES) {
-        const uint32_t lanes = (uint32_t)min_u64(LANES, count - first);
-        UInt128 prefixes[LANES];
-        size_t nodes[LANES];
-        for (uint32_t lane = 0; lane < LANES; lane++) {
-            prefixes[lane] = lane < lanes ? search_prefix(splitters, records[first + lane].key) : 0;
-            nodes[lane] = 1;
-        }
-        for (uint32_t level = 0; level < levels; level++) {
-#pragma GCC unroll 8
-            for (uint32_t lane = 0; lane < LANES; lane++) {
-                nodes[lane] = 2 * nodes[lane] + (tree[nodes[lane]] < prefixes[lane]);
-            }
-        }
-        for (uint32_t lane = 0; lane < lanes; lane++) {
-            const uint32_t range = (uint32_t)(nodes[lane] - ((size_t)1 << levels));
-            ranges[first + lane] =
-                splitters->keys[range].prefix == prefixes[lane]
-                    ? search_whole_keys(splitters->keys, range, records[first + lane].key)
-                    : range;
+    UInt128 prefixes[RECORD_BATCH];
+    load_prefixes(splitters, records, count, prefixes);
+    for (uint32_t i = 0; i < count; i++) {
+        ranges[i] = 1;
+    }
+    for (uint32_t level = 0; level < splitters->levels; level++) {
+        descend(splitters->tree, prefixes, count, ranges);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        /* The last node at which the search went left is the splitter that ends the range. */
+        const uint32_t ending = ranges[i] >> 1 >> __builtin_ctz(~ranges[i]);
+        ranges[i] -= 1U << splitters->levels;
+        if (splitters->tree[ending] == prefixes[i]) {
+            ranges[i] = search_whole_keys(splitters->keys, ranges[i], records[i].key);
         }
     }
 }

@@ -22,7 +22,7 @@ Status splitters_choose(Splitters *splitters, Sampler *sampler, Isa isa, uint32_
 Status splitters_index(Splitters *splitters, Error *err);
 void splitters_free(Splitters *splitters);
 
-/* The range of each record, whose key is padded. */
+/* The range of each of at most RECORD_BATCH records, whose keys are padded. */
 void splitters_find(const Splitters *splitters, const Record *records, uint32_t count,
                     uint32_t *ranges);
 bool splitters_hold_one_key(const Splitters *splitters, uint32_t range);

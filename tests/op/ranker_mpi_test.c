@@ -155,7 +155,7 @@ static Outcome run(Job job, uint64_t seed) {
 }
 
 static Job random_job(uint64_t *seed) {
-    static const uint64_t LIMITS[] = {0, 1, 1, 2, 3, 10, 10, 40, 300, 2000, 100000, NO_LIMIT};
+    static const uint64_t LIMITS[] = {0, 1, 1, 2, 3, 10, 10, 40, 300, 2100, 100000, NO_LIMIT};
     Job job = {.rows = (uint32_t)(unit_random(seed) % (unit_random(seed) % 5 ? 9000 : 12))};
     for (uint32_t column = 0; column < MOST_COLUMNS; column++) {
         job.kinds[column] = (Kind)(unit_random(seed) % KIND_COUNT);
