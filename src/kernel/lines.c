@@ -158,6 +158,16 @@ static char *join(const Cells *columns, uint32_t count, uint32_t rows, char *out
                     : join_as(columns, count, rows, false, out);
 }
 
+static uint64_t count_delimiting(Text text, char separator) {
+    uint64_t count = 0;
+    size_t at = 0;
+    for (; at + STEP <= text.size; at += STEP) {
+        count += (uint64_t)__builtin_popcount(delimiting_bytes(text.data + at, STEP, separator));
+    }
+    return count + (uint64_t)__builtin_popcount(
+                       delimiting_bytes(text.data + at, (uint32_t)(text.size - at), separator));
+}
+
 static uint64_t measure(const uint32_t *sizes, uint32_t rows, uint32_t *largest) {
     uint64_t sum = 0;
     uint32_t most = 0;
@@ -169,4 +179,5 @@ static uint64_t measure(const uint32_t *sizes, uint32_t rows, uint32_t *largest)
     return sum;
 }
 
-const LineKernels KERNEL_TABLE(lines) = {.find = find, .join = join, .measure = measure};
+const LineKernels KERNEL_TABLE(lines) = {
+    .find = find, .join = join, .count_delimiting = count_delimiting, .measure = measure};

@@ -26,6 +26,8 @@ typedef struct LineKernels {
     /* Writes the rows one after the other, and returns the end. It may scribble on READ_PAD more
      * bytes. */
     char *(*join)(const Cells *columns, uint32_t count, uint32_t rows, char *out);
+    /* How many bytes are `separator`, a quote or a line break. */
+    uint64_t (*count_delimiting)(Text text, char separator);
     /* The sum of `sizes`, and their largest. */
     uint64_t (*measure)(const uint32_t *sizes, uint32_t rows, uint32_t *largest);
 } LineKernels;

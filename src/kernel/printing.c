@@ -143,5 +143,20 @@ static bool unscale(const double *reals, uint32_t rows, int32_t scale, int64_t *
     return !beyond;
 }
 
+static uint64_t integer_bytes(const int64_t *ints, const uint8_t *missing, uint32_t rows) {
+    uint64_t beyond = 0;
+    int32_t bytes = 0;
+    for (size_t row = 0; row < rows; row++) {
+        beyond |= (uint64_t)(ints[row] < -999999999) | (uint64_t)(ints[row] > 999999999);
+        const int32_t value = (int32_t)ints[row];
+        const int32_t magnitude = (int32_t)(value < 0 ? -(uint32_t)value : (uint32_t)value);
+        bytes += (value < 0) + count_digits(magnitude) + (magnitude > 99999999);
+    }
+    for (size_t row = 0; missing && row < rows; row++) {
+        bytes -= missing[row];
+    }
+    return beyond ? UINT64_MAX : (uint64_t)bytes;
+}
+
 const PrintingKernels KERNEL_TABLE(printing) = {
-    .decimals = decimals, .days = days, .unscale = unscale};
+    .decimals = decimals, .days = days, .unscale = unscale, .integer_bytes = integer_bytes};

@@ -5,6 +5,7 @@ typedef struct Delimited {
     Writer writer;
     Cells *columns;
     Unusual unusual;
+    bool expects_quotes; /* since the last slice had some */
 } Delimited;
 
 static const char TAB[1 + READ_PAD] = "\t";
@@ -35,6 +36,7 @@ static Status quote_column(Delimited *self, uint32_t column, Error *err) {
     uint32_t found[SLICE_ROWS];
     const uint32_t count =
         lines_kernels(slice->isa)->find(*cells, slice->rows, self->unusual, found);
+    self->expects_quotes |= count > 0;
     TRY(count ? slice_own(slice, column, cells, err) : OK);
     for (uint32_t i = 0; i < count; i++) {
         TRY(quote(slice, *cells, found[i], err));
@@ -46,24 +48,55 @@ static bool is_blank(Text cell) {
     return !cell.size || ((*cell.data == ' ' || *cell.data == '\t') && !text_trim(cell).size);
 }
 
-/* Readers pass over a line of nothing but blanks and separators, so its first cell is quoted. */
-static Status mark_blank_rows(Delimited *self, Error *err) {
-    Slice *const slice = &self->writer.slice;
-    for (uint32_t column = 0; column < slice->count; column++) {
+static uint32_t find_blank_rows(const Delimited *self, uint32_t *found) {
+    const Slice *const slice = &self->writer.slice;
+    const uint32_t columns = slice->count;
+    for (uint32_t column = 0; column < columns; column++) {
         if (slice->columns[column].storage != STORE_TEXT && !slice->columns[column].missing) {
-            return OK;
+            return 0;
         }
     }
-    for (uint32_t row = 0; row < slice->rows; row++) {
-        uint32_t column = 0;
-        while (column < slice->count && is_blank(cells_at(self->columns[column], row))) {
-            column++;
-        }
-        if (column == slice->count) {
-            TRY(slice_own(slice, 0, self->columns, err));
-            TRY(quote(slice, *self->columns, row, err));
+    const Cells first = *self->columns;
+    uint32_t count = 0;
+    for (uint32_t row = 0, rows = slice->rows; row < rows; row++) {
+        if (is_blank(cells_at(first, row))) {
+            uint32_t column = 1;
+            while (column < columns && is_blank(cells_at(self->columns[column], row))) {
+                column++;
+            }
+            found[count] = row;
+            count += column == columns;
         }
     }
+    return count;
+}
+
+/* Readers pass over a line of nothing but blanks and separators, so its first cell is quoted. */
+static Status mark_blank_rows(Delimited *self, const uint32_t *rows, uint32_t count, Error *err) {
+    Slice *const slice = &self->writer.slice;
+    TRY(slice_own(slice, 0, self->columns, err));
+    for (uint32_t i = 0; i < count; i++) {
+        const bool is_quoted = !is_blank(cells_at(*self->columns, rows[i])); /* for a tab */
+        TRY(is_quoted ? OK : quote(slice, *self->columns, rows[i], err));
+    }
+    return OK;
+}
+
+static Status join_rows(Delimited *self, Buffer *out, Error *err) {
+    const Slice *const slice = &self->writer.slice;
+    return cells_join(slice->isa, self->columns, slice->count, slice->rows, out, err);
+}
+
+/* Counting delimiters in finished lines costs far less than searching each cell for them. */
+static Status try_without_quotes(Delimited *self, Buffer *out, Error *err) {
+    const Slice *const slice = &self->writer.slice;
+    const size_t start = out->size;
+    TRY(join_rows(self, out, err));
+    const Text lines = {out->data + start, out->size - start};
+    const char separator = self->unusual == UNUSUAL_IN_CSV ? ',' : '\t';
+    self->expects_quotes = lines_kernels(slice->isa)->count_delimiting(lines, separator) !=
+                           (uint64_t)slice->rows * slice->count;
+    out->size = self->expects_quotes ? start : out->size;
     return OK;
 }
 
@@ -71,12 +104,21 @@ static Status write_slice(Delimited *self, Buffer *out, Error *err) {
     Slice *const slice = &self->writer.slice;
     for (uint32_t i = 0; i < slice->count; i++) {
         TRY(slice_print(slice, i, self->writer.schema->fields[i].type, &self->columns[i], err));
-        if (slice->columns[i].storage == STORE_TEXT) {
-            TRY(quote_column(self, i, err));
+    }
+    uint32_t blank[SLICE_ROWS];
+    const uint32_t blank_count = find_blank_rows(self, blank);
+    if (!blank_count && !self->expects_quotes) {
+        TRY(try_without_quotes(self, out, err));
+        if (!self->expects_quotes) {
+            return OK;
         }
     }
-    TRY(mark_blank_rows(self, err));
-    return cells_join(slice->isa, self->columns, slice->count, slice->rows, out, err);
+    self->expects_quotes = false;
+    for (uint32_t i = 0; i < slice->count; i++) {
+        TRY(slice->columns[i].storage == STORE_TEXT ? quote_column(self, i, err) : OK);
+    }
+    TRY(blank_count ? mark_blank_rows(self, blank, blank_count, err) : OK);
+    return join_rows(self, out, err);
 }
 
 static Status begin(Writer *writer, Error *err) {

@@ -92,7 +92,7 @@ Status slice_of_names(Slice *slice, const Field *fields, Error *err) {
 
 Status slice_own(Slice *slice, uint32_t column, Cells *cells, Error *err) {
     const Vector *const vector = &slice->columns[column];
-    if (cells->sizes == vector->sizes) {
+    if (vector->storage == STORE_TEXT && cells->sizes == vector->sizes) {
         TRY(make_cells(slice, cells, err));
         memcpy((void *)cells->texts, (const void *)vector->texts,
                slice->rows * sizeof *cells->texts);

@@ -53,8 +53,8 @@ static void encode_floats(Isa isa, const Vector *values, float *out) {
 static Status encode_numbers(Slice *slice, uint32_t column, Layout layout, void *out, Error *err) {
     Vector values = slice->columns[column];
     if (values.storage == STORE_TEXT) {
-        NumberCells kind = CELLS_NUMBERS; /* as the survey found */
-        TRY(numbers_read(slice, &slice->columns[column], &values, &kind, err));
+        bool all_read = true; /* as the survey found */
+        TRY(numbers_read(slice, &slice->columns[column], &values, &all_read, err));
     }
     if (layout.type == TYPE_FLOAT64) {
         encode_doubles(slice->isa, &values, out);

@@ -33,25 +33,9 @@ static bool read_each(const CellRun *run, Number *numbers) {
     return true;
 }
 
-static NumberCells judge_spelling(Isa isa, const Vector *vector) {
-    const Cells cells = {.texts = vector->texts, .sizes = vector->sizes};
-    uint32_t found[SLICE_ROWS];
-    const uint32_t count = lines_kernels(isa)->find(cells, vector->rows, UNUSUAL_AS_NUMBER, found);
-    for (uint32_t i = 0; i < count; i++) {
-        if (cell_has_leading_zero(cells_at(cells, found[i]))) {
-            return CELLS_TEXT;
-        }
-    }
-    return count ? CELLS_NUMBERS : CELLS_PLAIN;
-}
-
-Status numbers_read(Slice *slice, const Vector *cells, Vector *values, NumberCells *kind,
-                    Error *err) {
+Status numbers_read(Slice *slice, const Vector *cells, Vector *values, bool *all_read, Error *err) {
     const uint32_t rows = cells->rows;
-    *kind = judge_spelling(slice->isa, cells);
-    if (*kind == CELLS_TEXT) {
-        return OK;
-    }
+    *all_read = true;
     *values = (Vector){.storage = STORE_INT, .rows = rows, .missing = cells->missing};
     values->ints = slice_room(slice, (rows + VECTOR_PAD) * sizeof(int64_t));
     if (!values->ints) {
@@ -72,6 +56,6 @@ Status numbers_read(Slice *slice, const Vector *cells, Vector *values, NumberCel
     if (!values->numbers) {
         return fail_memory(err);
     }
-    *kind = read_each(&run, values->numbers) ? CELLS_NUMBERS : CELLS_TEXT;
+    *all_read = read_each(&run, values->numbers);
     return OK;
 }

@@ -1,5 +1,6 @@
 #include "output/typed/survey.h"
 
+#include "base/cell.h"
 #include "output/typed/numbers.h"
 
 Status survey_begin(Survey *survey, Writer *writer, Error *err) {
@@ -24,29 +25,43 @@ static uint64_t add_sizes(Survey *survey, const Slice *slice, uint32_t column,
     return bytes;
 }
 
-/* The cells must be kept in case the column ends up as text, unless their values print as them. */
-static Status prefer_values(Slice *slice, uint32_t column, const Vector *values, uint64_t bytes,
-                            Error *err) {
-    const Vector cells = slice->columns[column];
-    slice->columns[column] = *values;
-    Cells printed;
-    TRY(slice_print(slice, column, TYPE_NUMBER, &printed, err));
-    if (lines_kernels(slice->isa)->measure(printed.sizes, slice->rows, &(uint32_t){0}) != bytes) {
-        slice->columns[column] = cells;
+/* Whether the cells, of `bytes` in all, are their integers as printed. No other spelling of an
+ * integer is as short, so it is enough to compare sizes. */
+static bool are_plain_integers(Isa isa, const Vector *values, uint64_t bytes) {
+    return values->storage == STORE_INT && !values->scale &&
+           printing_kernels(isa)->integer_bytes(values->ints, values->missing, values->rows) ==
+               bytes;
+}
+
+static bool has_leading_zero(Isa isa, const Vector *vector) {
+    const Cells cells = {.texts = vector->texts, .sizes = vector->sizes};
+    uint32_t found[SLICE_ROWS];
+    const uint32_t count = lines_kernels(isa)->find(cells, vector->rows, UNUSUAL_AS_NUMBER, found);
+    for (uint32_t i = 0; i < count; i++) {
+        if (cell_has_leading_zero(cells_at(cells, found[i]))) {
+            return true;
+        }
     }
-    return OK;
+    return false;
 }
 
 static Status add_cells(Survey *survey, Slice *slice, uint32_t column, Type type, Error *err) {
     uint64_t *const facts = &survey->facts[column];
-    const uint64_t bytes = add_sizes(survey, slice, column, slice->columns[column].sizes);
+    Vector *const cells = &slice->columns[column];
+    const uint64_t bytes = add_sizes(survey, slice, column, cells->sizes);
     Vector values;
-    NumberCells kind = CELLS_TEXT;
+    bool are_numbers = false;
     if (type_is_number(type) && !(*facts & FACT_NO_NUMBER)) {
-        TRY(numbers_read(slice, &slice->columns[column], &values, &kind, err));
+        TRY(numbers_read(slice, cells, &values, &are_numbers, err));
     }
-    *facts |= kind == CELLS_TEXT ? FACT_NO_NUMBER : layout_facts(slice->isa, &values, type);
-    return kind == CELLS_PLAIN ? prefer_values(slice, column, &values, bytes, err) : OK;
+    /* Other cells are stashed as typed, in case the column ends up as text. */
+    if (are_numbers && are_plain_integers(slice->isa, &values, bytes)) {
+        *cells = values;
+    } else if (are_numbers) {
+        are_numbers = !has_leading_zero(slice->isa, cells);
+    }
+    *facts |= are_numbers ? layout_facts(slice->isa, &values, type) : FACT_NO_NUMBER;
+    return OK;
 }
 
 static Status add_column(Survey *survey, Slice *slice, uint32_t column, Type type, Error *err) {
