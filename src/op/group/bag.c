@@ -1,6 +1,9 @@
 #include "op/group/bag.h"
 
 #include "comm/comm.h"
+#include "op/keys/word_table.h"
+
+enum { SLOTS_PER_VALUE = 3 };
 
 void bag_free(Bag *bag) {
     coder_free(&bag->coder);
@@ -8,6 +11,7 @@ void bag_free(Bag *bag) {
     slab_free(&bag->ids);
     slab_free(&bag->grouped);
     slab_free(&bag->ends);
+    slab_free(&bag->slots);
     bag->count = 0;
 }
 
@@ -16,7 +20,8 @@ static size_t code_bytes(const Bag *bag) {
 }
 
 uint64_t bag_bytes(const Bag *bag) {
-    return bag->count * (2 * code_bytes(bag) + sizeof(uint32_t));
+    return bag->count * (2 * code_bytes(bag) +
+                         sizeof(uint32_t) * (bag_is_set(bag) ? 1 + 2 * SLOTS_PER_VALUE : 1));
 }
 
 Status bag_add(Bag *bag, const uint32_t *ids, const Vector *values, Error *err) {
@@ -56,7 +61,7 @@ static void note_coding(Bag *bag) {
     bag->seen.scale = (uint8_t)max_u64(bag->seen.scale, coding.scale);
     for (size_t at = 0; coding.kind == CODES_INT && at < bag->count; at += BATCH_ROWS) {
         const IntRange range = bag->coder.kernels->range(
-            bag->codes.ints + at, (uint32_t)min_u64(BATCH_ROWS, bag->count - at));
+            bag->grouped.ints + at, (uint32_t)min_u64(BATCH_ROWS, bag->count - at));
         const int64_t magnitude =
             (range.high > -range.low ? range.high : -range.low) >> coding.marks_reals;
         bag->bound = max_u64(bag->bound, (uint64_t)(magnitude / POWERS_OF_TEN[coding.scale]) + 1);
@@ -73,8 +78,7 @@ static inline void scatter(const Bag *bag, size_t size) {
     }
 }
 
-Status bag_arrange(Bag *bag, uint32_t groups, Error *err) {
-    note_coding(bag);
+static Status sort_by_group(Bag *bag, uint32_t groups, Error *err) {
     TRY(slab_reserve(&bag->ends, groups * sizeof(uint64_t), err));
     uint64_t *const ends = bag->ends.words;
     if (groups == 1) {
@@ -103,6 +107,59 @@ Status bag_arrange(Bag *bag, uint32_t groups, Error *err) {
     return OK;
 }
 
+/* Copies each code's first appearance to `out`, which is not after `codes`, and returns how many.
+ */
+static inline __attribute__((always_inline)) size_t
+copy_distinct(const KeyIndex *index, uint32_t *slots, const uint64_t *codes, size_t count,
+              uint32_t width, uint64_t *out) {
+    const uint32_t last_slot = UINT32_MAX >> index->shift;
+    uint32_t kept = 0;
+    for (const uint64_t *code = codes; code < codes + count * width; code += width) {
+        uint32_t slot = key_home(index, code, width);
+        while (slots[slot] && key_differs(code, out + (size_t)(slots[slot] - 1) * width, width)) {
+            slot = (slot + 1) & last_slot;
+        }
+        if (!slots[slot] && (int64_t)*code != CODE_MISSING) {
+            memmove(out + (size_t)kept * width, code, width * sizeof *code);
+            slots[slot] = ++kept;
+        }
+    }
+    return kept;
+}
+
+Status bag_drop_repeats(Bag *bag, uint32_t groups, Error *err) {
+    TRY(bag->slots.bytes ? OK : random_salt(bag->salt, sizeof bag->salt, err));
+    TRY(slab_reserve(&bag->slots, 0, err));
+    KeyIndex index = {0};
+    memcpy(index.salt, bag->salt, sizeof index.salt);
+    const uint32_t width = coding_width(bag->coder.coding);
+    bag->count = 0;
+    for (size_t id = 0, start = 0; id < groups; id++) {
+        const size_t count = bag->ends.words[id] - start;
+        if (count) {
+            index.shift = (uint32_t)__builtin_clz((uint32_t)count * SLOTS_PER_VALUE);
+            const size_t size = sizeof(uint32_t) << (32 - index.shift);
+            TRY(slab_reserve(&bag->slots, size, err));
+            uint32_t *const slots = memset(bag->slots.ids, 0, size);
+            const uint64_t *const codes = bag->grouped.words + start * width;
+            uint64_t *const out = bag->grouped.words + bag->count * width;
+            bag->count += width == 1
+                              ? copy_distinct(&index, slots, codes, count, 1, out)
+                              : copy_distinct(&index, slots, codes, count, CODE_WIDE_WORDS, out);
+        }
+        start += count;
+        bag->ends.words[id] = bag->count;
+    }
+    return OK;
+}
+
+Status bag_arrange(Bag *bag, uint32_t groups, Error *err) {
+    TRY(sort_by_group(bag, groups, err));
+    TRY(bag_is_set(bag) ? bag_drop_repeats(bag, groups, err) : OK);
+    note_coding(bag);
+    return OK;
+}
+
 void bag_agree(Bag *bag, Runtime *runtime) {
     bag_free(bag);
     uint64_t all[] = {bag->seen.kind & CODES_INT, bag->seen.kind & CODES_REAL, bag->seen.scale,
@@ -118,7 +175,7 @@ void bag_agree(Bag *bag, Runtime *runtime) {
 Status bag_merge(Bag *bag, Coding coding, Text codes, Error *err) {
     const size_t count = codes.size / sizeof(int64_t) / coding_width(coding);
     TRY(slab_reserve(&bag->grouped, (bag->count + count) * code_bytes(bag), err));
-    codes_convert(coding, codes.data, count, bag->coder.coding,
+    coder_convert(&bag->coder, coding, codes.data, count,
                   bag->grouped.ints + bag->count * coding_width(bag->coder.coding));
     bag->count += count;
     return OK;

@@ -1,10 +1,10 @@
-/* All the values of one column, by group, for quantiles. */
+/* All the values of one column, by group, for quantiles and for counting distinct numbers. */
 #pragma once
 
-#include "base/runtime.h"
+#include "kernel/keys.h"
 #include "op/keys/codes.h"
 
-/* Set the coder's kernels and zero the rest to start. */
+/* Set the coder and zero the rest to start. With a coder for keys, the bag is a set. */
 typedef struct Bag {
     Coder coder;
     size_t count;
@@ -12,10 +12,19 @@ typedef struct Bag {
     Slab ids;     /* their groups, if there are keys */
     Slab grouped; /* by group, after bag_arrange() or when merging */
     Slab ends;    /* where each group's run of those ends */
+    Slab slots;   /* for finding repeats */
+    uint64_t salt[KEY_WORDS_MAX];
     /* Of everything that was ever arranged. */
     Coding seen;
     uint64_t bound; /* above the magnitude of every CODES_INT value */
 } Bag;
+
+/* No group is arranged or merged with many more values, so a set can number them in 32 bits. */
+enum { BAG_VALUES_MAX = 1 << 26 };
+
+static inline bool bag_is_set(const Bag *bag) {
+    return bag->coder.is_for_keys;
+}
 
 void bag_free(Bag *bag);
 uint64_t bag_bytes(const Bag *bag);
@@ -23,6 +32,8 @@ uint64_t bag_bytes(const Bag *bag);
 /* Row i is of group ids[i], or of group 0 when `ids` is NULL. */
 Status bag_add(Bag *bag, const uint32_t *ids, const Vector *values, Error *err);
 Status bag_arrange(Bag *bag, uint32_t groups, Error *err);
+/* Leaves each arranged or merged group with one of each value. */
+Status bag_drop_repeats(Bag *bag, uint32_t groups, Error *err);
 /* Collective: frees the values and takes a coding that holds those of all ranks. */
 void bag_agree(Bag *bag, Runtime *runtime);
 

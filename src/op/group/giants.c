@@ -29,7 +29,7 @@ static uint64_t giant_bytes(Runtime *runtime, const Spool *runs) {
     const uint64_t all = comm_sum(runtime, spool_size(runs));
     uint64_t bytes = min_u64(runtime_share(runtime) / 16, max_u64(GIANT_BYTES_USUAL, all / parts));
     comm_combine(runtime, COMBINE_MIN, &bytes, 1);
-    return max_u64(bytes, GIANT_BYTES_MIN);
+    return min_u64(max_u64(bytes, GIANT_BYTES_MIN), BAG_VALUES_MAX);
 }
 
 /* The key of about every `stride`-th byte of values, at uneven steps so that no pattern can hide a
@@ -40,9 +40,9 @@ static Status sample_keys(PartialReader *runs, uint64_t stride, uint64_t random,
     do {
         TRY(partials_read(runs, err));
         for (uint32_t i = 0; i < runs->count; i++) {
-            const Partial run = partial_parse(runs->records[i]);
-            for (ahead -= (int64_t)run.payload.size; ahead < 0;) {
-                buffer_append(sample, run.key.data, run.key.size);
+            const Text key = partial_key(runs->records[i]);
+            for (ahead -= (int64_t)(runs->records[i].size - key.size); ahead < 0;) {
+                buffer_append(sample, key.data, key.size);
                 ahead += (int64_t)random_below(&random, 2 * stride) + 1;
             }
         }
@@ -80,14 +80,10 @@ static Status enrol(Giants *giants, RowCodec *codec, Text sample, Error *err) {
     return status;
 }
 
-static size_t set_count(const Giants *giants) {
-    return (size_t)giants->count * giants->states->bag_count;
-}
-
 static Status make_room(Giants *giants, Error *err) {
     TRY(spool_create(giants->runtime, &giants->runs, err));
-    TRY(slab_reserve(&giants->sizes, set_count(giants) * sizeof(uint64_t), err));
-    TRY(slab_reserve(&giants->extents, 2 * set_count(giants) * sizeof(uint64_t), err));
+    TRY(slab_reserve(&giants->sizes, giants_set_count(giants) * sizeof(uint64_t), err));
+    TRY(slab_reserve(&giants->extents, 2 * giants_set_count(giants) * sizeof(uint64_t), err));
     giants->results = calloc((size_t)giants->count * giants->states->spec->aggregate_count + 1,
                              sizeof *giants->results);
     return giants->results ? OK : fail_memory(err);
@@ -95,7 +91,7 @@ static Status make_room(Giants *giants, Error *err) {
 
 Status giants_choose(Giants *giants, PartialReader *runs, Error *err) {
     Runtime *const runtime = giants->runtime;
-    const uint64_t bytes = giant_bytes(runtime, runs->spool);
+    const uint64_t bytes = giants->bytes = giant_bytes(runtime, runs->spool);
     Status status = OK;
     if (!giants->states->spec->key_count) {
         giants->count = comm_sum(runtime, spool_size(runs->spool)) > bytes;
@@ -121,16 +117,16 @@ Status giants_find(Giants *giants, Batch keys, uint32_t *ids, Error *err) {
     return OK;
 }
 
-Status giants_keep(Giants *giants, uint32_t id, Partial run, Error *err) {
-    const Coder *const coder = &giants->states->bags[run.bag].bag.coder;
-    const RunHead head = {(uint64_t)id * giants->states->bag_count + run.bag,
-                          (uint32_t)(run.payload.size / sizeof(int64_t)) / coding_width(run.coding),
+Status giants_keep(Giants *giants, uint32_t id, const Run *run, Error *err) {
+    const Coder *const coder = &giants->states->bags[run->bag].bag.coder;
+    const RunHead head = {(uint64_t)id * giants->states->bag_count + run->bag,
+                          (uint32_t)(run->codes.size / sizeof(int64_t)) / coding_width(run->coding),
                           coding_width(coder->coding)};
     const size_t size = sizeof head + sizeof(int64_t) * head.count * head.width;
     char *room = NULL;
     TRY(spool_reserve(giants->runs, size, &room, err));
     int64_t *const codes = mempcpy(room, &head, sizeof head);
-    codes_convert(run.coding, run.payload.data, head.count, coder->coding, codes);
+    coder_convert(coder, run->coding, run->codes.data, head.count, codes);
     spool_commit(giants->runs, size);
 
     IntRange range = {INT64_MIN, INT64_MAX};
@@ -191,17 +187,17 @@ Status giants_select(Giants *giants, Workspace *work, Status so_far, Error *err)
     if (!giants->count) {
         return OK;
     }
-    comm_combine(runtime, COMBINE_SUM, giants->sizes.words, set_count(giants));
-    comm_combine(runtime, COMBINE_MAX, giants->extents.words, 2 * set_count(giants));
+    comm_combine(runtime, COMBINE_SUM, giants->sizes.words, giants_set_count(giants));
+    comm_combine(runtime, COMBINE_MAX, giants->extents.words, 2 * giants_set_count(giants));
     Buffer questions = {0};
     Buffer targets = {0};
-    for (uint64_t set = 0; set < set_count(giants); set++) {
+    for (uint64_t set = 0; set < giants_set_count(giants); set++) {
         ask(giants, work, set, &questions, &targets);
     }
     const size_t count = questions.size / sizeof(Question);
     Status status =
         comm_agree(runtime, questions.failed || targets.failed ? fail_memory(err) : OK, err);
-    if (status == OK) {
+    if (status == OK && count) {
         status = selection_run(runtime, giants->runs, (Target *)targets.data, 2 * count, err);
     }
     for (size_t i = 0; i < count && status == OK; i++) {
@@ -210,13 +206,11 @@ Status giants_select(Giants *giants, Workspace *work, Status so_far, Error *err)
     }
     buffer_free(&questions);
     buffer_free(&targets);
-    spool_free(giants->runs);
-    giants->runs = NULL;
     return status;
 }
 
 bool giants_result(const Giants *giants, uint32_t id, uint32_t aggregate, Number *result) {
     const States *const states = giants->states;
     *result = giants->results[(size_t)id * states->spec->aggregate_count + aggregate];
-    return giants->sizes.words[(size_t)id * states->bag_count + states->sources[aggregate].bag] > 0;
+    return giants_size(giants, id, states->sources[aggregate].bag) > 0;
 }

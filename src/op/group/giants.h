@@ -1,6 +1,6 @@
-/* Quantiles of the groups that have too many values to send to one rank. A sample finds those
- * groups, their values stay where they are, and every rank ends up with their results. Which groups
- * are taken for giants never changes a result. */
+/* The groups that have too many values in bags to send to one rank. A sample finds them and their
+ * values are set aside. Quantiles are then selected where the values lie, and every rank ends up
+ * with the results. Which groups are taken for giants never changes a result. */
 #pragma once
 
 #include "op/group/exact.h"
@@ -11,10 +11,11 @@
 typedef struct Giants {
     Runtime *runtime;
     const States *states; /* whose bags have agreed on their codings */
+    uint64_t bytes;       /* about the most that any other group has */
     uint32_t count;
     KeyTable *table;
-    Spool *runs;
-    /* By giant, then by bag. */
+    Spool *runs; /* as selection.h has them */
+    /* By set: that is, by giant and then by bag. */
     Slab sizes;
     Slab extents;
     /* By giant, then by aggregate. */
@@ -27,8 +28,17 @@ void giants_free(Giants *giants);
 Status giants_choose(Giants *giants, PartialReader *runs, Error *err);
 /* KEY_ABSENT for a group that is no giant. */
 Status giants_find(Giants *giants, Batch keys, uint32_t *ids, Error *err);
-Status giants_keep(Giants *giants, uint32_t id, Partial run, Error *err);
+Status giants_keep(Giants *giants, uint32_t id, const Run *run, Error *err);
 /* Collective. */
 Status giants_select(Giants *giants, Workspace *work, Status so_far, Error *err);
+
+static inline size_t giants_set_count(const Giants *giants) {
+    return (size_t)giants->count * giants->states->bag_count;
+}
+
+static inline uint64_t giants_size(const Giants *giants, uint32_t id, uint32_t bag) {
+    return giants->sizes.words[(size_t)id * giants->states->bag_count + bag];
+}
+
 /* False if the giant has no value for that aggregate, a quantile. */
 bool giants_result(const Giants *giants, uint32_t id, uint32_t aggregate, Number *result);

@@ -5,11 +5,32 @@ void merger_free(Merger *merger) {
     buffer_free(&merger->keys);
 }
 
-static Status end_group(Merger *merger, Error *err) {
+static inline Status end_group(Merger *merger, Error *err) {
     for (uint32_t b = 0; b < merger->states->bag_count && merger->groups; b++) {
         TRY(bag_end_group(&merger->states->bags[b].bag, merger->groups - 1, err));
     }
     return OK;
+}
+
+static inline Status start_group(Merger *merger, Text key, Error *err) {
+    TRY(end_group(merger, err));
+    char *const room = buffer_room(&merger->keys, key.size);
+    if (!room) {
+        return fail_memory(err);
+    }
+    put_padded_bytes(room, key);
+    merger->key_starts[merger->groups++] = merger->keys.size;
+    merger->keys.size += key.size;
+    return OK;
+}
+
+/* Neighbours in order mostly differ near their ends. */
+static inline bool are_same_keys(Text a, Text b) {
+    const size_t word = sizeof(uint64_t);
+    return a.size == b.size &&
+           (a.size < word ||
+            load_u64(a.data + a.size - word) == load_u64(b.data + a.size - word)) &&
+           text_equal(a, b);
 }
 
 /* Takes the records at hand, up to the first of a group that the batch has no room for. */
@@ -18,31 +39,32 @@ static Status merge_records(Merger *merger, Error *err) {
     uint64_t bytes = states_bytes(states) + merger->keys.size;
     Text last_key = buffer_text(&merger->last_key);
     uint32_t state_count = 0;
-    for (; merger->record_count; merger->records++, merger->record_count--) {
-        const Record *const record = merger->records;
-        const Partial partial = partial_parse(record->value);
-        if (!merger->groups || !text_equal(record->key, last_key)) {
+    const Record *record = merger->records;
+    for (const Record *const end = record + merger->record_count; record < end; record++) {
+        const Text key = partial_key(record->value);
+        if (!merger->groups || !are_same_keys(record->key, last_key)) {
             if (merger->groups == BATCH_ROWS || (merger->groups && bytes > merger->batch_bytes)) {
                 break;
             }
-            TRY(end_group(merger, err));
-            merger->key_starts[merger->groups++] = merger->keys.size;
-            buffer_append(&merger->keys, partial.key.data, partial.key.size);
+            TRY(start_group(merger, key, err));
         }
         last_key = record->key;
         bytes += record->value.size;
-        if (partial.is_run) {
-            TRY(bag_merge(&states->bags[partial.bag].bag, partial.coding, partial.payload, err));
+        if (partial_is_run(record->value)) {
+            Run run;
+            partial_run(record->value, &run);
+            TRY(bag_merge(&states->bags[run.bag].bag, run.coding, run.codes, err));
         } else {
             merger->ids[state_count] = merger->groups - 1;
-            merger->cursors[state_count++] = partial.payload.data;
+            merger->cursors[state_count++] = key.data + key.size;
         }
     }
+    merger->record_count -= (uint32_t)(record - merger->records);
+    merger->records = record;
     if (!merger->record_count) {
         merger->last_key.size = 0;
         buffer_append(&merger->last_key, last_key.data, last_key.size);
     }
-    TRY(buffer_check(&merger->keys, err));
     TRY(buffer_check(&merger->last_key, err));
     TRY(states_grow(states, merger->groups, err));
     return state_count ? states_merge(states, merger->ids, merger->cursors, state_count, err) : OK;
@@ -62,6 +84,10 @@ Status merger_next(Merger *merger, Batch *keys, Error *err) {
         TRY(merge_records(merger, err));
     } while (!merger->record_count);
     TRY(end_group(merger, err));
+    for (uint32_t b = 0; b < merger->states->bag_count; b++) {
+        Bag *const bag = &merger->states->bags[b].bag;
+        TRY(bag_is_set(bag) ? bag_drop_repeats(bag, merger->groups, err) : OK);
+    }
     for (uint32_t id = 0; id < merger->groups; id++) {
         merger->cursors[id] = merger->keys.data + merger->key_starts[id];
     }

@@ -1,7 +1,9 @@
 #include "op/group/partials.h"
 
+#include "op/record.h"
+
 /* In a spool, each record follows its size. */
-enum { FRAME_BYTES = 2 * sizeof(uint32_t) };
+enum { FRAME_BYTES = 2 * sizeof(uint32_t) + 1, CACHE_LINE = 64 };
 
 static Status begin_record(Spool *spool, Text key, bool is_run, size_t room, char **start,
                            char **out, Error *err) {
@@ -10,10 +12,10 @@ static Status begin_record(Spool *spool, Text key, bool is_run, size_t room, cha
     }
     TRY(spool_reserve(spool, FRAME_BYTES + key.size + room, start, err));
     const uint32_t head = 2 * (uint32_t)key.size + is_run;
-    *out = mempcpy(*start + sizeof(uint32_t), &head, sizeof head);
-    if (key.size) {
-        *out = mempcpy(*out, key.data, key.size);
-    }
+    char *at = *start + sizeof(uint32_t);
+    *at++ = (char)min_u64(head, PARTIAL_LONG_HEAD);
+    at = head < PARTIAL_LONG_HEAD ? at : mempcpy(at, &head, sizeof head);
+    *out = put_padded_bytes(at, key);
     return OK;
 }
 
@@ -40,6 +42,15 @@ static Status write_runs(const Bag *bag, uint32_t index, uint32_t id, Text key, 
     return OK;
 }
 
+void partial_run(Text record, Run *run) {
+    const Text key = partial_key(record);
+    const char *at = key.data + key.size;
+    memcpy(&run->bag, at, sizeof run->bag);
+    memcpy(&run->coding, at + sizeof run->bag, sizeof run->coding);
+    at += sizeof run->bag + sizeof run->coding;
+    run->codes = (Text){at, (size_t)(record.data + record.size - at)};
+}
+
 Status partials_write(const States *states, uint32_t first, const Text *keys, uint32_t count,
                       Spool *state_spool, Spool *run_spool, Error *err) {
     for (uint32_t i = 0; i < count; i++) {
@@ -60,6 +71,10 @@ Status partials_read(PartialReader *reader, Error *err) {
     Text *const block = &reader->block;
     if (!block->size) {
         TRY((reader->takes ? spool_take : spool_read)(reader->spool, block, err));
+        /* Each size tells where the next is, which would wait for memory every time. */
+        for (size_t at = 0; at < block->size; at += CACHE_LINE) {
+            __builtin_prefetch(block->data + at);
+        }
     }
     const char *keys[BATCH_ROWS];
     uint32_t count = 0;
@@ -67,7 +82,7 @@ Status partials_read(PartialReader *reader, Error *err) {
         uint32_t size = 0;
         memcpy(&size, block->data, sizeof size);
         reader->records[count] = (Text){block->data + sizeof size, size};
-        keys[count] = block->data + FRAME_BYTES;
+        keys[count] = partial_key(reader->records[count]).data;
         *block = (Text){block->data + sizeof size + size, block->size - sizeof size - size};
     }
     reader->count = count;

@@ -8,27 +8,32 @@
 
 enum { PARTIAL_RUN_BYTES = 8000 }; /* several fit a spool's page */
 
-typedef struct Partial {
-    Text key; /* as the row codec has it */
-    bool is_run;
-    uint32_t bag;  /* of a run */
-    Coding coding; /* of a run */
-    Text payload;
-} Partial;
+/* A record starts with twice its key's size, plus one for a run: in a byte, or in four after this.
+ */
+enum { PARTIAL_LONG_HEAD = 255 };
 
-static inline Partial partial_parse(Text record) {
-    uint32_t head = 0;
-    memcpy(&head, record.data, sizeof head);
-    Partial partial = {.key = {record.data + sizeof head, head / 2}, .is_run = head % 2};
-    const char *at = partial.key.data + partial.key.size;
-    if (partial.is_run) {
-        memcpy(&partial.bag, at, sizeof partial.bag);
-        memcpy(&partial.coding, at + sizeof partial.bag, sizeof partial.coding);
-        at += sizeof partial.bag + sizeof partial.coding;
-    }
-    partial.payload = (Text){at, (size_t)(record.data + record.size - at)};
-    return partial;
+static inline uint32_t partial_head(Text record) {
+    const uint8_t first = (uint8_t)*record.data;
+    return first == PARTIAL_LONG_HEAD ? (uint32_t)load_u64(record.data + 1) : first;
 }
+
+static inline bool partial_is_run(Text record) {
+    return partial_head(record) % 2;
+}
+
+/* As the row codec has it. The states follow. */
+static inline Text partial_key(Text record) {
+    const size_t head_size = (uint8_t)*record.data == PARTIAL_LONG_HEAD ? 1 + sizeof(uint32_t) : 1;
+    return (Text){record.data + head_size, partial_head(record) / 2};
+}
+
+typedef struct Run {
+    uint32_t bag;
+    Coding coding;
+    Text codes;
+} Run;
+
+void partial_run(Text record, Run *run);
 
 /* The records of the groups from `first` on, whose bags have been arranged. */
 Status partials_write(const States *states, uint32_t first, const Text *keys, uint32_t count,

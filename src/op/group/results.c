@@ -38,6 +38,18 @@ static Status compute_counts(const Sources *sources, uint32_t groups, Vector *ou
     return OK;
 }
 
+static Status compute_set_sizes(const Results *results, uint32_t bag, Vector *out, Error *err) {
+    TRY(vector_prepare(out, STORE_INT, results->states->groups, err));
+    for (uint32_t id = 0; id < out->rows; id++) {
+        const uint32_t giant = results->giant_ids[id];
+        size_t count = 0;
+        bag_group(&results->states->bags[bag].bag, id, &count);
+        out->ints[id] =
+            (int64_t)(giant == KEY_ABSENT ? count : giants_size(results->giants, giant, bag));
+    }
+    return OK;
+}
+
 /* The usual case: exact values of one scale whose sums fit 64 bits. */
 static bool copy_plain_sums(const Total *sum, Vector *out) {
     const Plane *const plane = sum->planes;
@@ -113,8 +125,10 @@ Status results_compute(Results *results, uint32_t aggregate, Vector *out, Error 
     switch (asked->kind) {
     case AGGREGATE_ROWS:
     case AGGREGATE_COUNT:
-    case AGGREGATE_COUNT_DISTINCT:
         return compute_counts(sources, groups, out, err);
+    case AGGREGATE_COUNT_DISTINCT:
+        return sources->distinct ? compute_counts(sources, groups, out, err)
+                                 : compute_set_sizes(results, sources->bag, out, err);
     case AGGREGATE_MIN:
     case AGGREGATE_MAX:
         return extreme_results(sources->extreme, out, err);

@@ -73,10 +73,9 @@ static size_t first_target_of(const Selection *selection, uint64_t set) {
 }
 
 static void count_block(const Selection *selection, Text block) {
-    for (size_t at = 0; at < block.size;) {
-        const RunHead *const head = (const RunHead *)(block.data + at);
-        const int64_t *const codes = (const int64_t *)(head + 1);
-        at += sizeof *head + sizeof *codes * head->count * head->width;
+    while (block.size) {
+        const RunHead *const head = run_take(&block);
+        const int64_t *const codes = run_codes(head);
         for (size_t t = first_target_of(selection, head->set);
              t < selection->count && selection->targets[t].set == head->set; t++) {
             if (is_found(&selection->targets[t]) || shares_counts(selection, t)) {

@@ -11,6 +11,18 @@ typedef struct RunHead {
     uint32_t count, width;
 } RunHead;
 
+/* The run at the start of `*block`, which is moved past it. */
+static inline const RunHead *run_take(Text *block) {
+    const RunHead *const head = (const RunHead *)block->data;
+    const size_t size = sizeof *head + sizeof(int64_t) * head->count * head->width;
+    *block = (Text){block->data + size, block->size - size};
+    return head;
+}
+
+static inline const int64_t *run_codes(const RunHead *head) {
+    return (const int64_t *)(head + 1);
+}
+
 typedef struct Target {
     uint64_t set;
     uint64_t index; /* among the candidates, in rising order */

@@ -70,14 +70,15 @@ static Extreme *extreme_for(Planner *planner, uint32_t column, bool is_least) {
     return &state->extreme;
 }
 
-static uint32_t bag_for(Planner *planner, uint32_t column) {
+static uint32_t bag_for(Planner *planner, uint32_t column, bool is_set) {
     States *const states = planner->states;
     for (uint32_t i = 0; i < states->bag_count; i++) {
-        if (states->bags[i].column == column) {
+        if (states->bags[i].column == column && bag_is_set(&states->bags[i].bag) == is_set) {
             return i;
         }
     }
-    states->bags[states->bag_count] = (BagState){column, {.coder.kernels = planner->kernels}};
+    states->bags[states->bag_count] =
+        (BagState){column, {.coder = {.kernels = planner->kernels, .is_for_keys = is_set}}};
     return states->bag_count++;
 }
 
@@ -101,10 +102,14 @@ static void plan_aggregate(Planner *planner, const Aggregate *aggregate, Sources
         sources->extreme = extreme_for(planner, column, aggregate->kind == AGGREGATE_MIN);
         break;
     case AGGREGATE_COUNT_DISTINCT:
-        sources->distinct = total_for(planner, SUMMAND_DISTINCT, column, column);
+        if (planner->states->spec->values[column] == TYPE_TEXT) {
+            sources->distinct = total_for(planner, SUMMAND_DISTINCT, column, column);
+        } else {
+            sources->bag = bag_for(planner, column, true);
+        }
         break;
     case AGGREGATE_QUANTILE:
-        sources->bag = bag_for(planner, column);
+        sources->bag = bag_for(planner, column, false);
         break;
     case AGGREGATE_VAR:
     case AGGREGATE_STDDEV:

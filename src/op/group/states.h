@@ -12,7 +12,7 @@ typedef enum Summand {
     SUMMAND_MISSING,
     SUMMAND_VALUES,
     SUMMAND_PRODUCTS,
-    SUMMAND_DISTINCT /* counted by the grouper, not from rows */
+    SUMMAND_DISTINCT /* texts, which distinct.h counts */
 } Summand;
 
 /* `columns` index the spec's values, and after them the masked copies of each pair. */

@@ -187,12 +187,12 @@ static bool convert(Coding from, const char *codes, size_t count, Coding to, boo
     return true;
 }
 
-bool codes_convert(Coding from, const char *codes, size_t count, Coding to, int64_t *out) {
-    if (coding_equal(from, to)) {
-        memcpy(out, codes, count * coding_width(to) * sizeof *out);
-        return true;
+void coder_convert(const Coder *coder, Coding from, const char *codes, size_t count, int64_t *out) {
+    if (coding_equal(from, coder->coding)) {
+        memcpy(out, codes, count * coding_width(from) * sizeof *out);
+    } else {
+        convert(from, codes, count, coder->coding, coder->is_for_keys, out);
     }
-    return convert(from, codes, count, to, false, out);
 }
 
 /* NULL if the values do not fit. */

@@ -67,8 +67,8 @@ Number code_number(Coding coding, const int64_t *code);
 /* Decodes the codes at `rows`, or the first `count` when that is NULL. */
 Status codes_decode(Coding coding, const int64_t *codes, const uint32_t *rows, uint32_t count,
                     Vector *out, Error *err);
-/* Rewrites codes, which need no alignment. False if they do not fit the new coding. */
-bool codes_convert(Coding from, const char *codes, size_t count, Coding to, int64_t *out);
+/* Rewrites codes, which need no alignment, in the coder's coding. They must fit it. */
+void coder_convert(const Coder *coder, Coding from, const char *codes, size_t count, int64_t *out);
 
 /* The exact number that compares equal to a double, if there is one; else the number itself. */
 Number number_prefer_exact(Number number);
