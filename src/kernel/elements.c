@@ -1,8 +1,9 @@
 #include "kernel/elements.h"
 
+#include <endian.h>
 #include <math.h>
 
-#if defined(KERNEL_AVX2)
+#if defined(KERNEL_AVX2) || defined(KERNEL_AVX512)
 #include <immintrin.h>
 #endif
 
@@ -43,7 +44,42 @@ SPECIALISED void pack_width(char *restrict to, Strided from, size_t width,
     }
 }
 
+#if defined(KERNEL_AVX512)
+/* One permutation picks all the elements out of two registers. Returns how many it did. */
+static size_t pack_near(char *to, Strided from, size_t width, size_t count) {
+    enum { FEWEST = 3, WINDOW = 128 };
+    if (width > sizeof(uint64_t) || (FEWEST - 1) * from.stride + width > WINDOW || count < WINDOW) {
+        return 0;
+    }
+    const size_t each = min_u64(sizeof(__m512i) / width, (WINDOW - width) / from.stride + 1);
+    uint8_t places[sizeof(__m512i)] = {0};
+    for (size_t i = 0; i < each; i++) {
+        for (size_t b = 0; b < width; b++) {
+            places[i * width + b] = (uint8_t)(i * from.stride + b);
+        }
+    }
+    const __m512i order = _mm512_loadu_si512(places);
+    const size_t last = count - (sizeof(__m512i) + width - 1) / width;
+    size_t done = 0;
+    for (; done <= last; done += each) {
+        const char *const window = from.bytes + done * from.stride;
+        _mm512_storeu_si512(to + done * width,
+                            _mm512_permutex2var_epi8(_mm512_loadu_si512(window), order,
+                                                     _mm512_loadu_si512(window + sizeof(__m512i))));
+    }
+    return done;
+}
+#endif
+
 static void pack(char *to, Strided from, size_t width, const uint32_t *rows, size_t count) {
+#if defined(KERNEL_AVX512)
+    if (!rows && from.stride > width) {
+        const size_t done = pack_near(to, from, width, count);
+        to += done * width;
+        from.bytes += done * from.stride;
+        count -= done;
+    }
+#endif
     if (!rows && from.stride == width) {
         memcpy(to, from.bytes, count * width);
     } else if (width == 1) {
@@ -155,7 +191,7 @@ static inline float half_to_float(uint16_t half) {
 
 static bool widen_halves(double *restrict to, const U16 *restrict from, size_t count) {
     size_t i = 0;
-#if defined(KERNEL_AVX2)
+#if defined(KERNEL_AVX2) || defined(KERNEL_AVX512)
     for (; i + 4 <= count; i += 4) {
         const __m128 singles = _mm_cvtph_ps(_mm_loadl_epi64((const __m128i *)(from + i)));
         _mm256_storeu_pd(to + i, _mm256_cvtps_pd(singles));
@@ -305,6 +341,27 @@ DEFINE_FIND(find_u32, U32, int32_t)
 DEFINE_FIND(find_f32, F32, int32_t)
 DEFINE_FIND(find_f64, F64, int64_t)
 
+/* The width that most often has to keep up with memory, which the compiler's loop does not. */
+static size_t skip_i64(const char *from, int64_t low, int64_t high, size_t count) {
+    size_t at = 0;
+#if defined(KERNEL_AVX512)
+    enum { LANES = 8, GROUP = 16 * LANES };
+    const __m512i base = _mm512_set1_epi64(low);
+    const __m512i span = _mm512_sub_epi64(_mm512_set1_epi64(high), base);
+    for (; at + GROUP <= count; at += GROUP) {
+        __m512i least = _mm512_set1_epi64(-1);
+        for (size_t i = at; i < at + GROUP; i += LANES) {
+            least = _mm512_min_epu64(
+                least, _mm512_sub_epi64(_mm512_loadu_si512(from + i * sizeof low), base));
+        }
+        if (_mm512_cmple_epu64_mask(least, span)) {
+            break;
+        }
+    }
+#endif
+    return at + find_i64(from + at * sizeof low, low, high, count - at);
+}
+
 static size_t find(const char *from, Machine type, Interval interval, size_t count) {
     const int64_t low = interval.ints.low;
     const int64_t high = interval.ints.high;
@@ -326,13 +383,13 @@ static size_t find(const char *from, Machine type, Interval interval, size_t cou
     case MACHINE_F64:
         return find_f64(from, interval.reals.low, interval.reals.high, count);
     default:
-        return find_i64(from, low, high, count);
+        return skip_i64(from, low, high, count);
     }
 }
 
 /* The bytes before the first NUL. Sets bits of `high` if any is past ASCII. */
 SPECIALISED size_t measure(const char *text, size_t width, uint32_t *high) {
-#if defined(KERNEL_AVX2)
+#if defined(KERNEL_AVX2) || defined(KERNEL_AVX512)
     for (size_t at = 0;; at += 32) {
         const __m256i bytes = _mm256_loadu_si256((const __m256i *)(text + at));
         const __m256i nuls = _mm256_cmpeq_epi8(bytes, _mm256_setzero_si256());
@@ -360,6 +417,25 @@ SPECIALISED uint32_t measure_all(const char **restrict texts, uint32_t *restrict
     return high;
 }
 
+/* Strings that lie eight bytes apart. */
+static uint32_t measure_words(uint32_t *restrict sizes, const U64 *restrict words, size_t width,
+                              size_t count) {
+    const uint64_t ones = UINT64_MAX / 0xff;
+    const uint64_t kept = UINT64_MAX >> (64 - 8 * width);
+    uint64_t all = 0;
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t word = le64toh(words[i]) & kept;
+        const uint64_t nuls = (word - ones) & ~word & ones << 7;
+        const uint64_t before = (nuls - 1) & ~nuls;
+        uint64_t size = before >> 7 & ones;
+        size += size >> 32;
+        size += size >> 16;
+        sizes[i] = (uint32_t)(size + (size >> 8)) & 0xff;
+        all |= word & before;
+    }
+    return (all & ones << 7) != 0;
+}
+
 static uint32_t text_flags(Text bytes, const uint32_t *sizes, size_t count) {
     uint8_t all = 0;
     for (size_t i = 0; i < bytes.size; i++) {
@@ -375,11 +451,17 @@ static uint32_t text_flags(Text bytes, const uint32_t *sizes, size_t count) {
 static uint32_t strings(const char **restrict texts, uint32_t *restrict sizes, Strided from,
                         size_t width, Padding padding, const uint32_t *restrict rows,
                         size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        texts[i] = from.bytes + (rows ? rows[i] : i) * from.stride;
+    for (size_t i = 0; rows && i < count; i++) {
+        texts[i] = from.bytes + rows[i] * from.stride;
     }
-    const uint32_t high = width <= 32 ? measure_all(texts, sizes, min_u64(width, 32), count)
-                                      : measure_all(texts, sizes, width, count);
+    const char *text = from.bytes;
+    for (size_t i = 0; !rows && i < count; i++, text += from.stride) {
+        texts[i] = text;
+    }
+    const uint32_t high = !rows && from.stride == 8
+                              ? measure_words(sizes, (const U64 *)from.bytes, width, count)
+                          : width <= 32 ? measure_all(texts, sizes, min_u64(width, 32), count)
+                                        : measure_all(texts, sizes, width, count);
     for (size_t i = 0; padding == PAD_WITH_SPACES && i < count; i++) {
         while (sizes[i] && texts[i][sizes[i] - 1] == ' ') {
             sizes[i]--;

@@ -63,6 +63,7 @@ static Status type_strings(Hdf5File *file, ColumnSpec *spec, uint32_t index, Col
     if (earlier) {
         column->field.type = earlier->field.type;
         column->field.is_cell = earlier->field.is_cell;
+        column->has_values = true;
         column->order_refusal = earlier->order_refusal;
         return OK;
     }
@@ -117,10 +118,30 @@ static Status refuse(Hdf5File *file, ColumnSpec *spec, Column *column, Error *er
     return column->refusal ? OK : fail_memory(err);
 }
 
-Status columns_schema(const TableSpec *table, Schema *schema, Error *err) {
+static void mark(const Schema *schema, const Schema *first, const char *name, bool *is_named) {
+    uint32_t index = 0;
+    if (first && first->has_names && schema_find(first, name, &index)) {
+        name = first->columns[index].field.name;
+    }
+    if (schema_find(schema, name, &index)) {
+        is_named[index] = true;
+    }
+}
+
+static void mark_named(const Schema *schema, const InputOptions *options, bool *is_named) {
+    for (uint32_t i = 0; i < options->used_count; i++) {
+        mark(schema, options->reference, options->used[i], is_named);
+    }
+    if (schema->signal) {
+        mark(schema, NULL, schema->signal, is_named);
+    }
+}
+
+Status columns_schema(const TableSpec *table, bool types_all, Schema *schema, Error *err) {
     Hdf5File *const file = table->file;
     Column *const columns = arena_array(&file->arena, table->count, sizeof *columns);
-    if (!columns) {
+    bool *const is_named = arena_array(&file->arena, table->count, sizeof *is_named);
+    if (!columns || !is_named) {
         return fail_memory(err);
     }
     *schema = (Schema){columns, table->count, .has_names = true, .is_binary = true,
@@ -131,6 +152,7 @@ Status columns_schema(const TableSpec *table, Schema *schema, Error *err) {
                               .has_values = true,
                               .is_hidden = spec->is_hidden};
     }
+    mark_named(schema, file->options, is_named);
     for (uint32_t c = 0; c < table->count; c++) {
         ColumnSpec *const spec = table->columns[c];
         const TypeOption *const option = schema_type_option(schema, file->options, c);
@@ -139,7 +161,8 @@ Status columns_schema(const TableSpec *table, Schema *schema, Error *err) {
         }
         TRY(refuse(file, spec, &columns[c], err));
         if (!option && !columns[c].refusal && values_of(spec)->stored_type == TYPE_TEXT) {
-            TRY(type_strings(file, spec, c, &columns[c], err));
+            columns[c].has_values = false;
+            TRY(types_all || is_named[c] ? type_strings(file, spec, c, &columns[c], err) : OK);
         }
     }
     return OK;

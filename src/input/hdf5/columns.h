@@ -3,6 +3,7 @@
 
 #include "input/hdf5/reader.h"
 
-/* Applies --type to the specs, and samples strings to see whether they hold dates or numbers. A
- * field may then hold text where its spec gives numbers: those are to be printed. */
-Status columns_schema(const TableSpec *table, Schema *schema, Error *err);
+/* Applies --type to the specs: a field may then hold text where its spec gives numbers, which are
+ * to be printed. Strings are sampled for dates and numbers only if the job names them, since any
+ * other column is merely copied, or with `types_all`. */
+Status columns_schema(const TableSpec *table, bool types_all, Schema *schema, Error *err);

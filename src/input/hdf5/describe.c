@@ -126,7 +126,7 @@ static Status describe_table(Node *node, bool is_alone, Buffer *out, Error *err)
     for (uint32_t s = 0; s < sets.count; s++) {
         const TableSpec *const set = &sets.items[s];
         Schema schema;
-        TRY(columns_schema(set, &schema, err));
+        TRY(columns_schema(set, true, &schema, err));
         const uint64_t rows = sets_rows(set);
         buffer_printf(out, "  ");
         buffer_append_escaped(out, text_of(set->path));

@@ -107,8 +107,9 @@ static Status find_block(Hdf5Table *self, const Cutoff *cutoff, RowBlock *block,
         }
     }
     const uint64_t skipped = self->row - start;
-    self->rows = (uint32_t)min_u64(skipped >= SPARSE_SKIP ? SPARSE_ROWS : BATCH_ROWS,
-                                   self->reach - self->row);
+    self->rows = (uint32_t)min_u64(
+        skipped >= SPARSE_SKIP ? SPARSE_ROWS : BATCH_ROWS,
+        self->reach - self->row);
     *block = (RowBlock){.rows = self->rows, .skipped = skipped};
     const double share =
         self->rows ? (double)(self->row - self->begin) / (double)(self->end - self->begin) : 1;
@@ -232,7 +233,7 @@ static Status find_table(Hdf5Table *self, Error *err) {
         runtime_notice(file->runtime, "%s has no rows in %s; passed over", file->path,
                        self->spec.path);
     }
-    return columns_schema(&self->spec, &self->table.schema, err);
+    return columns_schema(&self->spec, file->options->is_join, &self->table.schema, err);
 }
 
 Status hdf5_table_open(Runtime *runtime, const InputFile *file, const InputOptions *options,

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 
 enum {
-    FILE_TILE = 128 << 10,    /* stays in the cache between the read and its use */
+    FILE_TILE = 256 << 10,    /* stays in the cache between the read and its use */
     WIDE_FILE_TILE = 4 << 20, /* the most that wide rows take to fill a fair batch */
     FAIR_ROWS = 1024,
     LIBRARY_TILE = 8 << 20,
@@ -66,7 +66,9 @@ static void tile_file(Store *store) {
     const Node *const dataset = store->dataset;
     const uint64_t row_bytes = dataset->step * store->element_size;
     const uint64_t rows =
-        max_u64(FILE_TILE / row_bytes, min_u64(FAIR_ROWS, WIDE_FILE_TILE / row_bytes)) | 1;
+        max_u64(FILE_TILE / row_bytes,
+                min_u64(FAIR_ROWS, WIDE_FILE_TILE / row_bytes)) |
+        1;
     store->rank = 1;
     store->dims[0] = dataset->elements;
     /* Powers of two keep the tiles of all columns in step. */

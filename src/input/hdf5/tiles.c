@@ -167,6 +167,8 @@ typedef struct Run {
     uint64_t tile;
     uint64_t at, step; /* within the tile */
     uint64_t count;
+    uint64_t beyond; /* elements after these that go on in the next tiles, from `restart` */
+    uint64_t restart;
 } Run;
 
 static Run locate(const Tiles *tiles, uint64_t element) {
@@ -184,6 +186,8 @@ static Run locate(const Tiles *tiles, uint64_t element) {
             run.step = pace * inner_cells;
             run.count =
                 divide_up(min_u64(tiles->tile[d] - within, tiles->dims[d] - position), pace);
+            run.beyond = step > 1 ? 0 : tiles->dims[d] - position - run.count;
+            run.restart -= within;
         }
         run.tile += position / tiles->tile[d] * inner_tiles;
         run.at += within * inner_cells;
@@ -192,15 +196,25 @@ static Run locate(const Tiles *tiles, uint64_t element) {
         inner_cells *= tiles->tile[d];
         inner_tiles *= divide_up(tiles->dims[d], tiles->tile[d]);
     }
+    run.restart += run.at;
     return run;
+}
+
+/* Spares locate()'s divisions along a line of a grid, where runs are short. */
+static Run continue_line(const Tiles *tiles, Run run) {
+    const uint64_t count = min_u64(run.beyond, tiles->tile[tiles->rank - 1]);
+    return (Run){run.tile + 1, run.restart, 1, count, run.beyond - count, run.restart};
 }
 
 Status tiles_read(Tiles *tiles, Pick pick, char *room, Strided *out, Error *err) {
     const Store *const store = &tiles->store;
     const ElementKernels *const kernels = kernels_of(tiles);
     *out = (Strided){room, pick.width};
+    Run run = {0};
     for (size_t done = 0; done < pick.count;) {
-        const Run run = locate(tiles, pick.first + done * store->dataset->step);
+        run = run.beyond && tiles->scratch < 0
+                  ? continue_line(tiles, run)
+                  : locate(tiles, pick.first + done * store->dataset->step);
         Slot *const slot = &tiles->slots[run.tile % tiles->slot_count];
         if (slot->tile != run.tile + 1 || run.at < slot->first || run.at >= slot->end) {
             TRY(fill_slot(tiles, slot, run.tile, run.at, err));
