@@ -107,9 +107,8 @@ static Status find_block(Hdf5Table *self, const Cutoff *cutoff, RowBlock *block,
         }
     }
     const uint64_t skipped = self->row - start;
-    self->rows = (uint32_t)min_u64(
-        skipped >= SPARSE_SKIP ? SPARSE_ROWS : BATCH_ROWS,
-        self->reach - self->row);
+    self->rows = (uint32_t)min_u64(skipped >= SPARSE_SKIP ? SPARSE_ROWS : BATCH_ROWS,
+                                   self->reach - self->row);
     *block = (RowBlock){.rows = self->rows, .skipped = skipped};
     const double share =
         self->rows ? (double)(self->row - self->begin) / (double)(self->end - self->begin) : 1;

@@ -16,8 +16,10 @@ Status hdf5_file_open(Hdf5File *file, Runtime *runtime, const char *path,
 }
 
 Status hdf5_file_open_source(Hdf5File *file, const Node *dataset, const char *path, Error *err) {
-    *file =
-        (Hdf5File){.runtime = dataset->file->runtime, .path = path ? path : dataset->file->path};
+    *file = (Hdf5File){.runtime = dataset->file->runtime, .path = dataset->file->path};
+    if (path && !(file->path = arena_string(&file->arena, text_of(path)))) {
+        return fail_memory(err);
+    }
     const hid_t holder = H5Iget_file_id(dataset->id);
     if (!path) {
         file->id = holder;

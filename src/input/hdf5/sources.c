@@ -3,12 +3,14 @@
 #include "input/hdf5/filters.h"
 
 #include <limits.h>
+#include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_NESTING = 8 };
+enum { MAX_NESTING = 8, OTHER_DESCRIPTORS = 128 };
 
 typedef struct Path {
     char text[PATH_MAX];
@@ -24,7 +26,7 @@ static bool try_path(Path *path, Text folder, const char *name) {
 
 static Text folder_of(const char *path) {
     const char *const slash = strrchr(path, '/');
-    return slash ? (Text){path, (size_t)(slash - path) + 1} : text_of(".");
+    return slash ? (Text){path, max_u64(1, (size_t)(slash - path))} : text_of(".");
 }
 
 /* Looks where the library does, in its order. `prefixes` is a list parted by colons. */
@@ -53,7 +55,7 @@ static bool find_source(const char *holder, const char *prefixes, const char *na
            (realpath(holder, real.text) && try_path(path, folder_of(real.text), name));
 }
 
-/* Turns %% into %. False for a pattern with %b, whose sources are whichever files exist. */
+/* Turns %% into %. False for a pattern with %b. */
 static bool unescape(Path *name) {
     char *to = name->text;
     for (const char *from = name->text; *from; from++) {
@@ -67,57 +69,85 @@ static bool unescape(Path *name) {
     return true;
 }
 
-static Status check_source(const Node *dataset, const char *path, const char *name, uint32_t depth,
-                           Error *err) {
-    Hdf5File file;
-    Node *source = NULL;
-    Status status = hdf5_file_open_source(&file, dataset, path, err);
-    if (status == OK) {
-        status = node_find(&file, NULL, name, &source, err);
+Status sources_open(const Node *dataset, hid_t creation, size_t mapping, Hdf5File *file,
+                    Node **source, Error *err) {
+    Path holder = {""};
+    Path path = {""};
+    Path name = {""};
+    *file = (Hdf5File){0};
+    *source = NULL;
+    if (H5Fget_name(dataset->id, holder.text, PATH_MAX - 1) < 0 ||
+        H5Pget_virtual_filename(creation, mapping, path.text, PATH_MAX - 1) < 0 ||
+        H5Pget_virtual_dsetname(creation, mapping, name.text, PATH_MAX - 1) < 0) {
+        return fail_hdf5(err, dataset->file->path, "read its name");
     }
-    if (status == OK) {
-        status = source && source->is_dataset
-                     ? check_dataset(source, depth + 1, err)
-                     : fail_data(err, "%s has no dataset %s", file.path, name);
+    if (!unescape(&path) || !unescape(&name)) {
+        return OK;
     }
-    hdf5_file_close(&file);
-    return status;
+    Path found;
+    const bool is_own = strcmp(path.text, ".") == 0;
+    if (!is_own && !find_source(holder.text, getenv("HDF5_VDS_PREFIX"), path.text, &found)) {
+        return fail_data(err, "%s is missing", path.text);
+    }
+    TRY(hdf5_file_open_source(file, dataset, is_own ? NULL : found.text, err));
+    TRY(node_find(file, NULL, name.text, source, err));
+    return *source && (*source)->is_dataset
+               ? OK
+               : fail_data(err, "%s has no dataset %s", file->path, name.text);
+}
+
+Status sources_blame(const Node *dataset, Status status, Error *err) {
+    return error_prefix(status, err, "%s: a source of the virtual dataset %s", dataset->file->path,
+                        dataset->path);
+}
+
+static int compare_paths(const void *a, const void *b) {
+    return strcmp(a, b);
+}
+
+/* The library keeps all sources open, and takes one that it has no descriptor for as absent. */
+static Status count_file(const char *path, void **paths, uint64_t *count, Error *err) {
+    if (tfind(path, paths, compare_paths)) {
+        return OK;
+    }
+    char *const copy = strdup(path);
+    if (!copy || !tsearch(copy, paths, compare_paths)) {
+        free(copy);
+        return fail_memory(err);
+    }
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && ++*count + OTHER_DESCRIPTORS > limit.rlim_cur) {
+        return fail_data(err, "%s is more than can be open at once; raise `ulimit -n`", path);
+    }
+    return OK;
 }
 
 static Status check_virtual(const Node *dataset, hid_t creation, uint32_t depth, Error *err) {
-    const char *const own_path = dataset->file->path;
     size_t count = 0;
-    Path holder;
-    if (H5Pget_virtual_count(creation, &count) < 0 ||
-        H5Fget_name(dataset->id, holder.text, sizeof holder.text) < 0) {
-        return fail_hdf5(err, own_path, "list the sources of %s", dataset->path);
+    if (H5Pget_virtual_count(creation, &count) < 0) {
+        return fail_hdf5(err, dataset->file->path, "list the sources of %s", dataset->path);
     }
     if (depth == MAX_NESTING) {
         return fail_data(err, "virtual datasets nest more than %d deep, or in a circle",
                          MAX_NESTING);
     }
-    for (size_t i = 0; i < count; i++) {
-        Path file;
-        Path name;
-        if (H5Pget_virtual_filename(creation, i, file.text, sizeof file.text - 1) < 0 ||
-            H5Pget_virtual_dsetname(creation, i, name.text, sizeof name.text - 1) < 0) {
-            return fail_hdf5(err, own_path, "list the sources of %s", dataset->path);
+    void *paths = NULL;
+    uint64_t files = 0;
+    Status status = OK;
+    for (size_t i = 0; status == OK && i < count; i++) {
+        Hdf5File file;
+        Node *source = NULL;
+        status = sources_open(dataset, creation, i, &file, &source, err);
+        if (status == OK && source) {
+            status = count_file(file.path, &paths, &files, err);
         }
-        file.text[PATH_MAX - 1] = name.text[PATH_MAX - 1] = '\0';
-        if (!unescape(&file) || !unescape(&name)) {
-            continue;
+        if (status == OK && source) {
+            status = check_dataset(source, depth + 1, err);
         }
-        Path found;
-        const bool is_own = strcmp(file.text, ".") == 0;
-        const Status status =
-            is_own || find_source(holder.text, getenv("HDF5_VDS_PREFIX"), file.text, &found)
-                ? check_source(dataset, is_own ? NULL : found.text, name.text, depth, err)
-                : fail_data(err, "%s is missing", file.text);
-        TRY(depth ? status
-                  : error_prefix(status, err, "%s: a source of the virtual dataset %s", own_path,
-                                 dataset->path));
+        hdf5_file_close(&file);
     }
-    return OK;
+    tdestroy(paths, free);
+    return depth ? status : sources_blame(dataset, status, err);
 }
 
 /* The library looks for these only in the working folder, or under the one prefix it was given. */

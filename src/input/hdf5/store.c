@@ -66,17 +66,16 @@ static void tile_file(Store *store) {
     const Node *const dataset = store->dataset;
     const uint64_t row_bytes = dataset->step * store->element_size;
     const uint64_t rows =
-        max_u64(FILE_TILE / row_bytes,
-                min_u64(FAIR_ROWS, WIDE_FILE_TILE / row_bytes)) |
-        1;
+        max_u64(FILE_TILE / row_bytes, min_u64(FAIR_ROWS, WIDE_FILE_TILE / row_bytes)) | 1;
     store->rank = 1;
     store->dims[0] = dataset->elements;
     /* Powers of two keep the tiles of all columns in step. */
     store->tile[0] = min_u64(dataset->elements, dataset->step << (63 - __builtin_clzll(rows)));
 }
 
-static void tile_library(Store *store) {
-    uint64_t room = max_u64(1, LIBRARY_TILE / store->element_size);
+/* Runs of about that many bytes. */
+static void tile_runs(Store *store, uint64_t size) {
+    uint64_t room = max_u64(1, size / store->element_size);
     for (uint32_t d = store->rank; d-- > 0;) {
         store->tile[d] = min_u64(store->dims[d], room);
         room /= max_u64(1, store->tile[d]);
@@ -116,7 +115,8 @@ static Status choose_route(Store *store, hid_t creation, Error *err) {
     } else if (follows_chunks) {
         memcpy(store->tile, store->chunk, sizeof store->tile);
     } else {
-        tile_library(store);
+        /* Each tile inflates anew the sources' chunks at its ends, so those tiles are large. */
+        tile_runs(store, store->layout == H5D_VIRTUAL ? LIBRARY_TILE : FILE_TILE);
     }
     store->tile_elements = box_bytes(store, store->tile) / store->element_size;
     return OK;
@@ -159,7 +159,7 @@ Status store_inspect(Store *store, Node *dataset, Error *err) {
     return status;
 }
 
-Status store_ready(const Store *store, Error *err) {
+Status store_ready(Store *store, Decoder *decoder, uint64_t limit, Error *err) {
     const Node *const dataset = store->dataset;
     const uint64_t held = box_bytes(store, store->pipeline.count ? store->chunk : store->tile);
     if (held > MAX_CHUNK) {
@@ -169,10 +169,18 @@ Status store_ready(const Store *store, Error *err) {
                          "can store it in smaller ones",
                          dataset->file->path, dataset->path, held);
     }
-    if (store->route != ROUTE_LIBRARY) {
-        return OK;
+    if (store->layout == H5D_VIRTUAL && !store->has_pointers) {
+        TRY(virtual_open(dataset, decoder, limit, &store->virtual, err));
     }
-    return sources_ready(store->dataset, err);
+    if (store->virtual) {
+        tile_runs(store, FILE_TILE);
+        store->tile_elements = box_bytes(store, store->tile) / store->element_size;
+    }
+    return OK;
+}
+
+void store_close(Store *store) {
+    virtual_close(store->virtual);
 }
 
 static void *allocate_pointee(size_t size, void *arena) {
@@ -245,8 +253,19 @@ static Status fetch_chunk(const Store *store, const hsize_t *corner, size_t stor
     return pipeline_undo(&store->pipeline, skipped, decoder, tile, err);
 }
 
-Status store_fetch(const Store *store, uint64_t index, Decoder *decoder, Chunk *tile,
-                   Arena *pointees, Error *err) {
+static Status fetch_virtual(const Store *store, const hsize_t *corner, Chunk *tile, bool *is_read,
+                            Error *err) {
+    uint64_t first = 0;
+    uint64_t count = 1;
+    for (uint32_t d = 0; d < store->rank; d++) {
+        first = first * store->dims[d] + corner[d];
+        count *= min_u64(store->tile[d], store->dims[d] - corner[d]);
+    }
+    return virtual_read(store->virtual, first, count, tile->bytes, is_read, err);
+}
+
+Status store_fetch(Store *store, uint64_t index, Decoder *decoder, Chunk *tile, Arena *pointees,
+                   Error *err) {
     const Node *const dataset = store->dataset;
     Hdf5File *const file = dataset->file;
     hsize_t corner[H5S_MAX_RANK] = {0};
@@ -261,6 +280,15 @@ Status store_fetch(const Store *store, uint64_t index, Decoder *decoder, Chunk *
         file->runtime->counters.bytes_read += size;
         return file_read_at(store->fd, file->path, tile->bytes, size,
                             store->offset + corner[0] * store->element_size, err);
+    }
+    bool is_read = false;
+    TRY(store->virtual ? fetch_virtual(store, corner, tile, &is_read, err) : OK);
+    if (is_read) {
+        return OK;
+    }
+    if (store->route == ROUTE_LIBRARY && !store->is_checked) {
+        TRY(sources_ready(store->dataset, err));
+        store->is_checked = true;
     }
     hsize_t stored_size = 0;
     if (store->layout == H5D_CHUNKED && store->tile[0] == store->chunk[0] &&

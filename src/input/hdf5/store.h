@@ -2,7 +2,7 @@
  * the dataset: its chunks where it has them, else runs of a convenient size. */
 #pragma once
 
-#include "input/hdf5/filters.h"
+#include "input/hdf5/virtual.h"
 
 typedef enum Route {
     ROUTE_FILE,   /* pread() */
@@ -28,15 +28,18 @@ typedef struct Store {
     /* Variable-length strings are the file's own references into its heap, rather than pointers. */
     bool has_heap_references;
     bool has_pointers;
-    int fd;          /* of the file that holds the dataset, which a link may have led to */
-    uint64_t base;   /* where that file's addresses count from */
-    uint64_t offset; /* of contiguous data */
+    int fd;           /* of the file that holds the dataset, which a link may have led to */
+    uint64_t base;    /* where that file's addresses count from */
+    uint64_t offset;  /* of contiguous data */
+    Virtual *virtual; /* reads most tiles of a virtual dataset in the library's place, or NULL */
+    bool is_checked;  /* the library has all that it needs: filters, and other files */
 } Store;
 
 /* Finds the layout and reads nothing else. */
 Status store_inspect(Store *store, Node *dataset, Error *err);
-/* Checks that all that reading needs is there: filters, and other files. */
-Status store_ready(const Store *store, Error *err);
+/* Settles the tiles. `limit` is as for tiles_open(). Call store_close() also after a failure. */
+Status store_ready(Store *store, Decoder *decoder, uint64_t limit, Error *err);
+void store_close(Store *store);
 /* Tiles count in C order. What the elements point to goes into `pointees`. */
-Status store_fetch(const Store *store, uint64_t index, Decoder *decoder, Chunk *tile,
-                   Arena *pointees, Error *err);
+Status store_fetch(Store *store, uint64_t index, Decoder *decoder, Chunk *tile, Arena *pointees,
+                   Error *err);

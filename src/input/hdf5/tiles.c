@@ -93,7 +93,7 @@ static Status plan_slots(Tiles *tiles, uint64_t limit, Error *err) {
 Status tiles_open(Tiles *tiles, Node *dataset, Decoder *decoder, uint64_t limit, Error *err) {
     *tiles = (Tiles){.decoder = decoder, .scratch = -1};
     TRY(store_inspect(&tiles->store, dataset, err));
-    TRY(store_ready(&tiles->store, err));
+    TRY(store_ready(&tiles->store, decoder, limit, err));
     if (tiles->store.has_heap_references) {
         tiles->heap = calloc(1, sizeof *tiles->heap);
         if (!tiles->heap) {
@@ -148,7 +148,7 @@ static Status fill_slot(Tiles *tiles, Slot *slot, uint64_t index, uint64_t at, E
         slot->tile = 0;
         TRY(tiles->scratch >= 0
                 ? fetch_to_scratch(tiles, slot, index, tile, err)
-                : store_fetch(store, index, tiles->decoder, &tile, &slot->pointees, err));
+                : store_fetch(&tiles->store, index, tiles->decoder, &tile, &slot->pointees, err));
         slot->tile = index + 1;
         slot->is_shuffled = tile.is_shuffled;
     }
@@ -259,4 +259,5 @@ void tiles_free(Tiles *tiles) {
         close(tiles->scratch);
     }
     buffer_free(&tiles->whole);
+    store_close(&tiles->store);
 }

@@ -62,6 +62,10 @@ static bool is_text(hid_t type) {
     return H5Tget_class(type) == H5T_STRING;
 }
 
+static bool has_pointers(hid_t type) {
+    return H5Tis_variable_str(type) > 0 || H5Tdetect_class(type, H5T_VLEN) > 0;
+}
+
 static void fill_value(hid_t type, char *to, bool is_tame) {
     static const char WORDS[] = "pack my box with five dozen liquor jugs, and then some more";
     const char *const word = WORDS + below(sizeof WORDS);
@@ -81,7 +85,7 @@ static void fill_value(hid_t type, char *to, bool is_tame) {
 
 static hid_t random_creation(const Sample *sample, hid_t type) {
     const hid_t creation = H5Pcreate(H5P_DATASET_CREATE);
-    const bool has_pointers = H5Tis_variable_str(type) > 0 || H5Tdetect_class(type, H5T_VLEN) > 0;
+
     if (below(4) == 0) {
         const bool is_compact = sample->count * H5Tget_size(type) < 16000 && below(3) == 0;
         H5Pset_layout(creation, is_compact ? H5D_COMPACT : H5D_CONTIGUOUS);
@@ -95,7 +99,7 @@ static hid_t random_creation(const Sample *sample, hid_t type) {
                                                 : 1 + size / 40 + below(size + 2);
     }
     H5Pset_chunk(creation, (int)sample->rank, chunk);
-    const uint32_t checksum = has_pointers ? 0 : below(5);
+    const uint32_t checksum = has_pointers(type) ? 0 : below(5);
     if (below(5) == 0 && H5Tget_class(type) == H5T_INTEGER) {
         H5Pset_nbit(creation); /* one that only the library can undo */
     }
@@ -114,7 +118,7 @@ static hid_t random_creation(const Sample *sample, hid_t type) {
     if (below(5) == 0) {
         H5Pset_chunk_opts(creation, H5D_CHUNK_DONT_FILTER_PARTIAL_CHUNKS);
     }
-    if (below(3) == 0 && !has_pointers && !sample->is_compound) {
+    if (below(3) == 0 && !has_pointers(type) && !sample->is_compound) {
         char fill[TEXT_ROOM];
         fill_value(type, fill, true);
         H5Pset_fill_value(creation, type, fill);
@@ -182,6 +186,35 @@ static void read_part(Sample *sample, hid_t dataset, uint32_t p) {
     H5Tclose(plain);
 }
 
+/* Runs of the first dimension, some of them moved, left out, or cut short in the last dimension. */
+static hid_t create_view(const Sample *sample, hid_t file, hid_t type) {
+    const hid_t creation = H5Pcreate(H5P_DATASET_CREATE);
+    const hid_t to = H5Screate_simple((int)sample->rank, sample->dims, NULL);
+    const hid_t from = H5Scopy(to);
+    if (!sample->is_compound) {
+        char fill[TEXT_ROOM];
+        fill_value(type, fill, true);
+        H5Pset_fill_value(creation, type, fill);
+    }
+    for (hsize_t row = 0, rows = 0; row < sample->dims[0];
+         row += rows + (below(4) ? 0 : below(9))) {
+        hsize_t corner[MOST_RANK] = {row};
+        hsize_t extent[MOST_RANK];
+        memcpy(extent, sample->dims, sizeof extent);
+        rows = extent[0] = 1 + below(sample->dims[0] - row);
+        extent[sample->rank - 1] -= extent[sample->rank - 1] > 1 && below(20) == 0;
+        H5Sselect_hyperslab(to, H5S_SELECT_SET, corner, NULL, extent, NULL);
+        corner[0] = below(sample->dims[0] - rows + 1);
+        H5Sselect_hyperslab(from, H5S_SELECT_SET, corner, NULL, extent, NULL);
+        H5Pset_virtual(creation, to, ".", "source/v", from);
+    }
+    const hid_t view = H5Dcreate2(file, "v", type, to, H5P_DEFAULT, creation, H5P_DEFAULT);
+    H5Sclose(from);
+    H5Sclose(to);
+    H5Pclose(creation);
+    return view;
+}
+
 static hid_t choose_type(Sample *sample) {
     sample->is_compound = !sample->is_matrix && below(4) == 0;
     sample->part_count = sample->is_compound ? 1 + below(MOST_PARTS) : 1;
@@ -218,13 +251,17 @@ static void make_sample(Sample *sample) {
     const hid_t creation = random_creation(sample, type);
     const hid_t space = H5Screate_simple((int)sample->rank, sample->dims,
                                          H5Pget_layout(creation) == H5D_CHUNKED ? limits : NULL);
-    const hid_t dataset = H5Dcreate2(file, "v", type, space, H5P_DEFAULT, creation, H5P_DEFAULT);
+    const hid_t group = H5Gcreate2(file, "source", H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+    const bool is_virtual = !has_pointers(type) && below(5) == 0;
+    const hid_t dataset =
+        H5Dcreate2(is_virtual ? group : file, "v", type, space, H5P_DEFAULT, creation, H5P_DEFAULT);
     CU_ASSERT_FATAL(dataset >= 0);
     write_values(sample, dataset, type);
+    const hid_t view = is_virtual ? create_view(sample, file, type) : 0;
     for (uint32_t p = 0; p < sample->part_count; p++) {
-        read_part(sample, dataset, p);
+        read_part(sample, is_virtual ? view : dataset, p);
     }
-    const hid_t ids[] = {dataset, space, creation, type, file, file_creation};
+    const hid_t ids[] = {view, group, dataset, space, creation, type, file, file_creation};
     for (size_t i = 0; i < COUNT_OF(ids); i++) {
         hdf5_release(ids[i]);
     }
@@ -333,7 +370,7 @@ static uint64_t check_pieces(const Sample *sample, Runtime *runtime, uint32_t pi
     static const bool WANTED[] = {true, true, true, true, true, true, true};
     const uint64_t rows = sample->is_matrix ? sample->dims[0] : sample->count;
     const InputFile file = {
-        .path = sample->path, .table = sample->is_matrix ? "/" : NULL, .size = 1000};
+        .path = sample->path, .table = sample->is_matrix ? "/" : "v", .size = 1000};
     const InputOptions options = {0};
     Error err;
     uint64_t row = 0;
