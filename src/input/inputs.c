@@ -168,7 +168,10 @@ Status inputs_open_file(Inputs *inputs, size_t file, Table **table, Stamp *stamp
     const InputOptions *const options =
         file > inputs->first_file ? &inputs->later_options : &inputs->options;
     Status status = has_stamp(inputs, file) ? check_as_listed(inputs, file, fd, stamp, err) : OK;
-    const bool is_hdf5 = status == OK && has_stamp(inputs, file) && hdf5_is_file(fd, input->size);
+    bool is_hdf5 = false;
+    if (status == OK && has_stamp(inputs, file)) {
+        status = hdf5_is_file(fd, input, &is_hdf5, err);
+    }
     if (status == OK && !is_hdf5 && input->table) {
         status = fail_usage(err, "%s is not an HDF5 file, so it has no table %s", input->path,
                             input->table);

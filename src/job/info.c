@@ -27,18 +27,21 @@ static void describe_columns(const Schema *schema, Buffer *out) {
     }
 }
 
-static bool is_hdf5(const InputFile *file) {
+static Status find_signature(const InputFile *file, bool *is_hdf5, Error *err) {
     const int fd = file->is_pipe ? -1 : open(file->path, O_RDONLY | O_CLOEXEC);
-    const bool has_signature = fd >= 0 && hdf5_is_file(fd, file->size);
+    *is_hdf5 = false;
+    const Status status = fd >= 0 ? hdf5_is_file(fd, file, is_hdf5, err) : OK;
     if (fd >= 0) {
         close(fd);
     }
-    return has_signature;
+    return status;
 }
 
 static Status describe_file(Inputs *inputs, size_t index, Buffer *out, Error *err) {
     const InputFile *const file = inputs_file(inputs, index);
-    if (is_hdf5(file)) {
+    bool is_hdf5 = false;
+    TRY(find_signature(file, &is_hdf5, err));
+    if (is_hdf5) {
         return hdf5_describe(inputs->runtime, file, &inputs->options, out, err);
     }
     Table *table = NULL;

@@ -6,9 +6,9 @@
 #include "input/hdf5/numbers.h"
 #include "input/hdf5/sets.h"
 #include "input/hdf5/slices.h"
+#include "io/file.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 enum {
     SEARCH_ROWS = 2 * BATCH_ROWS, /* tested against a cutoff at once */
@@ -34,17 +34,17 @@ typedef struct Hdf5Table {
     Vector unprinted;
 } Hdf5Table;
 
-bool hdf5_is_file(int fd, uint64_t size) {
-    static const char SIGNATURE[8] = "\211HDF\r\n\032\n";
+Status hdf5_is_file(int fd, const InputFile *file, bool *is_hdf5, Error *err) {
+    static const char SIGNATURE[] = "\211HDF\r\n\032\n";
     enum { SMALLEST_USER_BLOCK = 512 };
-    char bytes[sizeof SIGNATURE];
-    for (uint64_t at = 0; at + sizeof bytes <= size; at = max_u64(2 * at, SMALLEST_USER_BLOCK)) {
-        if (pread(fd, bytes, sizeof bytes, (off_t)at) == sizeof bytes &&
-            memcmp(bytes, SIGNATURE, sizeof bytes) == 0) {
-            return true;
-        }
+    char bytes[sizeof SIGNATURE - 1];
+    *is_hdf5 = false;
+    for (uint64_t at = 0; !*is_hdf5 && at + sizeof bytes <= file->size;
+         at = max_u64(2 * at, SMALLEST_USER_BLOCK)) {
+        TRY(file_read_at(fd, file->path, bytes, sizeof bytes, at, err));
+        *is_hdf5 = memcmp(bytes, SIGNATURE, sizeof bytes) == 0;
     }
-    return false;
+    return OK;
 }
 
 static Status begin_piece(Table *table, const Piece *piece, const bool *wanted, Error *err) {

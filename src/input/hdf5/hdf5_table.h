@@ -4,7 +4,7 @@
 #include "input/table.h"
 
 /* Whether the open regular file has HDF5's signature, at its start or after a user block. */
-bool hdf5_is_file(int fd, uint64_t size);
+Status hdf5_is_file(int fd, const InputFile *file, bool *is_hdf5, Error *err);
 
 /* Opens the table that the file or the options name, or the only one. Where it is absent the schema
  * has no columns, and there is a notice. `file` and `options` outlive the table. */

@@ -48,6 +48,14 @@ static Status find_axis(const Node *dataset, Role role, Identity *axis, Error *e
     return OK;
 }
 
+static Status add_other_table(TableSpec *table, const Node *dataset, Error *err) {
+    const char *const problem =
+        arena_printf(&table->file->arena, "is a table of its own (--table %s)", dataset->path);
+    const ColumnSpec column = {
+        .name = dataset->name, .rows = dataset->dims[0], .problem = problem, .is_table = true};
+    return problem ? spec_add(table, &column, err) : fail_memory(err);
+}
+
 static Status add_child(TableSpec *table, const Node *group, const char *name, Error *err) {
     Node *child = NULL;
     TRY(node_child(group, name, &child, err));
@@ -59,8 +67,9 @@ static Status add_child(TableSpec *table, const Node *group, const char *name, E
         TRY(layout_role(child, &role, err));
     }
     if (role == ROLE_NONE || role == ROLE_TABLE) {
+        const Status status = role == ROLE_TABLE ? add_other_table(table, child, err) : OK;
         node_close(child);
-        return OK;
+        return status;
     }
     const uint32_t start = table->count;
     Identity axis;

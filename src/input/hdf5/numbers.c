@@ -1,5 +1,6 @@
 #include "input/hdf5/numbers.h"
 
+#include "input/cutoff.h"
 #include "input/hdf5/types.h"
 
 #include <math.h>
@@ -138,36 +139,10 @@ Status numbers_load(Reader *reader, const ColumnSpec *column, Rows rows, Vector 
     return OK;
 }
 
-/* Rounds outwards: a row that passes without need costs only time. */
-static int64_t integer_bound(Number bound, bool is_low) {
-    const double real = is_low ? floor(bound.real) : ceil(bound.real);
-    const Int128 whole = bound.is_real ? (Int128)fmax(-0x1p64, fmin(real, 0x1p64))
-                                       : bound.coefficient / WIDE_POWERS_OF_TEN[bound.scale];
-    return whole > INT64_MAX ? INT64_MAX : whole < INT64_MIN ? INT64_MIN : (int64_t)whole;
-}
-
 bool numbers_interval(const ColumnSpec *column, const Cutoff *cutoff, Interval *interval) {
-    const Machine machine = column->machine;
-    if (column->form != FORM_NUMBER || spec_type(column) != column->stored_type || column->labels ||
-        column->is_scaled || column->stored_type == TYPE_BOOL || machine == MACHINE_U64 ||
-        machine == MACHINE_F16) {
-        return false;
-    }
-    if (is_real(column)) {
-        const double bound = number_to_double(cutoff->bound);
-        interval->reals.low = cutoff->descending ? bound : -INFINITY;
-        interval->reals.high = cutoff->descending ? INFINITY : bound;
-        return !isnan(bound);
-    }
-    const bool is_signed = machine < MACHINE_U8;
-    const uint32_t bits = (8U << machine % MACHINE_U8) - is_signed;
-    const int64_t most = (int64_t)((UINT64_C(1) << bits) - 1);
-    const int64_t least = is_signed ? -most - 1 : 0;
-    const int64_t bound = integer_bound(cutoff->bound, cutoff->descending);
-    const int64_t clamped = bound < least ? least : bound > most ? most : bound;
-    interval->ints.low = cutoff->descending ? clamped : least;
-    interval->ints.high = cutoff->descending ? most : clamped;
-    return true;
+    return column->form == FORM_NUMBER && spec_type(column) == column->stored_type &&
+           !column->labels && !column->is_scaled && column->stored_type != TYPE_BOOL &&
+           cutoff_interval(column->machine, cutoff, interval);
 }
 
 Status numbers_find(Reader *reader, const ColumnSpec *column, Rows rows, Interval interval,

@@ -79,7 +79,8 @@ Status sets_split(const TableSpec *table, Sets *sets, Error *err) {
         *set = (TableSpec){table->file, table->path, table->layout, NULL, columns, 0, room};
         for (uint32_t c = 0; c < table->count; c++) {
             ColumnSpec *const column = table->columns[c];
-            if (fits_any_rows(column) || homes[c] == s) {
+            const bool is_near = !column->is_table || !count || column->rows == keys[s].rows;
+            if (fits_any_rows(column) ? is_near : homes[c] == s) {
                 set->columns[set->count++] = column;
                 set->signal = table->signal && strcmp(table->signal, column->name) == 0
                                   ? table->signal
@@ -146,5 +147,8 @@ Status sets_choose(TableSpec *table, Error *err) {
         return sets.count ? fail_choice(table, sets, err) : OK;
     }
     *table = sets.items[chosen];
-    return OK;
+    const ColumnSpec *const first = table->columns[0];
+    return leader(table) ? OK
+                         : fail_usage(err, "%s: %s has no column that can be read: %s %s",
+                                      table->file->path, table->path, first->name, first->problem);
 }

@@ -33,6 +33,7 @@ typedef struct ColumnSpec {
     Identity axis; /* the dimension scale that its rows lie on, if any */
     bool is_hidden;
     const char *problem; /* why it is unreadable: "holds ..." */
+    bool is_table;       /* a dataset in a group that could be taken for one of its columns */
 
     Form form;
     Type stored_type;
