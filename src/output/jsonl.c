@@ -72,7 +72,9 @@ static char *put_number(char *out, Text cell) {
     if (!is_number || rest.size) {
         return put_string(out, cell);
     }
-    out = mempcpy(out, "-", *cell.data == '-');
+    if (*cell.data == '-') {
+        *out++ = '-';
+    }
     out = whole.size ? mempcpy(out, whole.data, whole.size) : mempcpy(out, "0", 1);
     if (fraction.size) {
         out = mempcpy(out, fraction.data - 1, fraction.size + 1);

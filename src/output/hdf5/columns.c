@@ -8,7 +8,11 @@
 #include <libdeflate.h>
 #include <stdlib.h>
 
-enum { MOST_BLOCK_ROWS = 65536, MOST_BLOCK_BYTES = 8 << 20 /* of all columns together */ };
+enum {
+    MOST_BLOCK_ROWS = 65536,
+    MOST_BLOCK_BYTES = 8 << 20, /* of all columns together, */
+    LEAST_WRITE_BYTES = 2048    /* unless that leaves each less than this */
+};
 
 struct Columns {
     Runtime *runtime;
@@ -32,8 +36,10 @@ static uint64_t choose_block_rows(const Runtime *runtime, const FilePlan *plan) 
     for (uint32_t i = 0; i < plan->schema->count; i++) {
         row_bytes += plan->layouts[i].width;
     }
+    const uint64_t wanted =
+        max_u64(MOST_BLOCK_BYTES, (uint64_t)plan->schema->count * LEAST_WRITE_BYTES);
     uint64_t rows = MOST_BLOCK_ROWS;
-    while (rows > 1 && rows * row_bytes > min_u64(MOST_BLOCK_BYTES, runtime_share(runtime) / 2)) {
+    while (rows > 1 && rows * row_bytes > min_u64(wanted, runtime_share(runtime) / 2)) {
         rows /= 2;
     }
     return min_u64(rows, plan->rows);

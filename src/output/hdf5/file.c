@@ -88,6 +88,12 @@ static bool set_storage(hid_t creation, const FilePlan *plan, Layout layout) {
            H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER) >= 0;
 }
 
+static Status close_dataset(Hdf5File *file, uint32_t column, Error *err) {
+    const hid_t dataset = file->datasets[column];
+    file->datasets[column] = 0;
+    return dataset > 0 && H5Dclose(dataset) < 0 ? fail_writing(file, err) : OK;
+}
+
 static Status create_dataset(Hdf5File *file, uint32_t column, const char *name, uint64_t *offset,
                              Error *err) {
     const FilePlan *const plan = &file->plan;
@@ -107,9 +113,11 @@ static Status create_dataset(Hdf5File *file, uint32_t column, const char *name, 
     hdf5_release(linking);
     hdf5_release(space);
     hdf5_release(type);
-    return status == OK && layout.has_fill
-               ? put_attribute(file, dataset, "_FillValue", layout, &layout.fill, err)
-               : status;
+    TRY(status);
+    TRY(layout.has_fill ? put_attribute(file, dataset, "_FillValue", layout, &layout.fill, err)
+                        : OK);
+    /* An open dataset takes kilobytes, and there may be 100,000. */
+    return has_place ? close_dataset(file, column, err) : OK;
 }
 
 static Status create_columns(Hdf5File *file, Arena *arena, uint64_t *offsets, Error *err) {
@@ -214,10 +222,7 @@ Status hdf5_file_finish(Hdf5File *file, Error *err) {
     const Hdf5Reporting reporting = hdf5_silence();
     Status status = OK;
     for (uint32_t i = 0; i < file->plan.schema->count; i++) {
-        if (file->datasets[i] > 0 && H5Dclose(file->datasets[i]) < 0 && status == OK) {
-            status = fail_writing(file, err);
-        }
-        file->datasets[i] = 0;
+        status = close_dataset(file, i, err) == OK ? status : MPIMR_ERROR_DATA;
     }
     if (file->id > 0 && H5Fclose(file->id) < 0 && status == OK) {
         status = fail_writing(file, err);
