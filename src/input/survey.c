@@ -251,7 +251,8 @@ static Status invent_schema(Inputs *inputs, Error *err) {
 Status inputs_survey(Inputs *inputs, const InputOptions *options, Error *err) {
     Runtime *const runtime = inputs->runtime;
     inputs->options = *options;
-    inputs->later_options = *options;
+    inputs->options.has_many_files = inputs->listing.count > 1;
+    inputs->later_options = inputs->options;
     inputs->later_options.reference = &inputs->schema;
     const Status read = runtime->rank ? OK : read_first_files(inputs, err);
     TRY(comm_broadcast(runtime, read, &inputs->packed_schema, err));

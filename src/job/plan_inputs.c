@@ -158,6 +158,9 @@ Status plan_survey_inputs(Plan *plan, Error *err) {
     }
     InputOptions input = options->input;
     input.used = BUFFER_ITEMS(&plan->used, const char *);
+    input.uses_only_named =
+        options->command == COMMAND_GROUPBY ||
+        (options->select.size && (options->command != COMMAND_TOPN || options->order.size));
     input.used_count = BUFFER_COUNT(&plan->used, char *);
     TRY(has_files(options) ? inputs_survey(&plan->inputs, &input, err)
                            : comm_agree(runtime, survey_unlisted(plan, err), err));
