@@ -12,6 +12,23 @@
 enum { CHUNK_BYTES = 64 };
 
 #if defined(KERNEL_AVX512)
+enum { LANE_BYTES = 64 };
+#elif defined(KERNEL_AVX2)
+enum { LANE_BYTES = 32 };
+#else
+enum { LANE_BYTES = 16 };
+#endif
+
+/* One register of bytes. */
+typedef uint8_t Lane __attribute__((vector_size(LANE_BYTES)));
+
+CHUNK_INLINE Lane lane_load(const char *from) {
+    Lane lane;
+    memcpy(&lane, from, sizeof lane);
+    return lane;
+}
+
+#if defined(KERNEL_AVX512)
 
 typedef __m512i Chunk;
 
@@ -43,23 +60,11 @@ CHUNK_INLINE Chunk chunk_merge(Chunk a, Chunk b) {
 
 #else
 
-#if defined(KERNEL_AVX2)
-enum { LANE_BYTES = 32 };
-#else
-enum { LANE_BYTES = 16 };
-#endif
 enum { LANES = CHUNK_BYTES / LANE_BYTES };
 
-typedef uint8_t Lane __attribute__((vector_size(LANE_BYTES)));
 typedef struct Chunk {
     Lane lanes[LANES];
 } Chunk;
-
-CHUNK_INLINE Lane lane_load(const char *from) {
-    Lane lane;
-    memcpy(&lane, from, sizeof lane);
-    return lane;
-}
 
 /* Of a comparison's result. */
 CHUNK_INLINE uint64_t lane_bits(Lane truths) {
@@ -191,38 +196,36 @@ CHUNK_INLINE uint64_t bits_after(uint64_t bits, uint64_t *carry) {
     return moved;
 }
 
-/* Each of `starts` moved on to the first byte, itself included, that is not `filler`. No run of
- * filler holds two starts. */
-CHUNK_INLINE uint64_t bits_skip(uint64_t starts, uint64_t filler, uint64_t *carry) {
-    uint64_t sum = 0;
-    *carry = __builtin_add_overflow(starts | *carry, filler, &sum);
-    return sum & ~filler;
-}
-
-/* Writes base + n for each set bit n, and then rubbish up to `most` entries, rounded up to 16. A
- * `most` that seldom changes keeps the loop predictable. */
-CHUNK_INLINE void bits_list(uint64_t bits, uint32_t most, uint32_t base, uint32_t *out) {
+/* Writes base + n for each of the `count` set bits n, and then some rubbish. `usual` entries are
+ * written whatever the count, which spares a branch that cannot be predicted. */
+CHUNK_INLINE void bits_list(uint64_t bits, uint32_t count, uint32_t usual, uint32_t base,
+                            uint32_t *out) {
 #if defined(KERNEL_AVX512)
     const __m512i positions = _mm512_set_epi64(
         0x3f3e3d3c3b3a3938, 0x3736353433323130, 0x2f2e2d2c2b2a2928, 0x2726252423222120,
         0x1f1e1d1c1b1a1918, 0x1716151413121110, 0x0f0e0d0c0b0a0908, 0x0706050403020100);
     const __m512i bases = _mm512_set1_epi32((int32_t)base);
     __m512i packed = _mm512_maskz_compress_epi8(bits, positions);
-    for (uint32_t i = 0;;) {
+    for (size_t i = 0;; packed = _mm512_alignr_epi32(packed, packed, 4)) {
         const __m512i wide = _mm512_cvtepu8_epi32(_mm512_castsi512_si128(packed));
         _mm512_storeu_si512(out + i, _mm512_add_epi32(wide, bases));
         i += 16;
-        if (__builtin_expect(i >= most, 1)) {
+        if (i >= usual && __builtin_expect(i >= count, 1)) {
             break;
         }
-        packed = _mm512_alignr_epi32(packed, packed, 4);
     }
 #else
-    for (uint32_t i = 0; i < most; i += 4) {
-        for (uint32_t j = 0; j < 4; j++) {
-            /* Volatile, since packing these stores into a vector is slower. */
-            ((volatile uint32_t *)out)[i + j] = base + bits_first(bits);
+    /* Volatile, since packing these stores into a vector is slower. */
+    volatile uint32_t *to = out;
+    for (size_t i = 0;; to += 4) {
+#pragma GCC unroll 4
+        for (size_t j = 0; j < 4; j++) {
+            to[j] = base + bits_first(bits);
             bits &= bits - 1;
+        }
+        i += 4;
+        if (i >= usual && __builtin_expect(i >= count, 1)) {
+            break;
         }
     }
 #endif

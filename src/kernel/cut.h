@@ -12,9 +12,10 @@ typedef struct CellPlaces {
 } CellPlaces;
 
 typedef struct CutKernels {
-    /* The cells of `rows`, or for NULL of the first `count` rows. */
-    void (*cut)(const CellPlaces *places, const uint32_t *rows, uint32_t count, const char **texts,
-                uint32_t *sizes);
+    /* The cells of `rows`, or for NULL of the first `count` rows. Unless `quote` is 0, a cell that
+     * begins with it is known to end with it too, and loses both. Says whether any did. */
+    bool (*cut)(const CellPlaces *places, const uint32_t *rows, uint32_t count, char quote,
+                const char **texts, uint32_t *sizes);
     /* The first row from `from` on whose cell has `byte` first or second, or `count`. */
     uint32_t (*find_initial)(const CellPlaces *places, uint32_t from, uint32_t count, char byte);
     /* Takes spaces and tabs off both ends. */

@@ -1,146 +1,120 @@
 #include "kernel/scan.h"
 
-#include "kernel/chunk.h"
+#include "kernel/scan_marks.h"
 
-/* What one chunk holds. */
-typedef struct Marks {
-    uint64_t begins, ends; /* of cells */
-    uint64_t row_ends;
-    uint64_t odd; /* bytes that the mode cannot vouch for */
-} Marks;
-
-/* What passes from chunk to chunk. */
-typedef struct State {
-    char separator, quote, comment, escape;
-    uint64_t inside; /* all ones within quotes */
-    /* The carries of bits_after() and bits_skip(). */
-    uint64_t after_return, after_break, after_separator, after_blank, after_quote, after_content;
-    uint64_t skip_empty, skip_leading, skip_trailing;
-    uint64_t blanks, padding, quotes, inner_quotes; /* not zero once seen */
-} State;
-
-CHUNK_INLINE Marks mark_lf_rows(Chunk chunk, State *state, bool allow_blanks) {
-    const uint64_t feeds = chunk_equal(chunk, '\n');
-    const uint64_t ends = chunk_either(chunk, state->separator, '\n');
-    uint64_t filler = ends ^ feeds;
-    uint64_t odd = 0;
-    if (allow_blanks) {
-        const uint64_t blanks = chunk_either(chunk, ' ', '\t') & ~ends;
-        state->blanks |= blanks;
-        state->padding |= (blanks & bits_after(ends, &state->after_separator)) |
-                          (ends & bits_after(blanks, &state->after_blank));
-        filler |= blanks;
-        odd = chunk_either(chunk, state->quote, '\r');
-    } else {
-        odd = chunk_low_or(chunk, state->quote) & ~ends;
-    }
-    odd |= feeds & bits_skip(bits_after(feeds, &state->after_break), filler, &state->skip_empty);
-    return (Marks){.ends = ends, .row_ends = feeds, .odd = odd};
+CHUNK_INLINE uint32_t trait_if_not_ascii(Chunk merged) {
+    return chunk_between(merged, (char)0x80, (char)0xff) ? TRAIT_NON_ASCII : 0;
 }
 
-typedef struct Quoting {
-    uint64_t quotes;
-    uint64_t inside;        /* from an opening quote to the byte before the closing one */
-    uint64_t opening;       /* not counting the second of a doubled quote */
-    uint64_t after_closing; /* likewise */
-    uint64_t after_quote;
-} Quoting;
-
-/* Takes every quote to open or close; the caller checks that they stand where they may. */
-CHUNK_INLINE Quoting find_quoting(Chunk chunk, State *state, uint64_t *odd) {
-    const uint64_t quotes = state->quote != '\r' ? chunk_equal(chunk, state->quote) : 0;
-    const uint64_t inside = bits_parity(quotes) ^ state->inside;
-    const uint64_t after_quote = bits_after(quotes, &state->after_quote);
-    const uint64_t after_closing = after_quote & ~(inside ^ quotes);
-    state->inside = (uint64_t)((int64_t)inside >> 63);
-    state->quotes |= quotes;
-    state->inner_quotes |= quotes & after_closing;
-    if (state->escape) {
-        *odd |= chunk_equal(chunk, state->escape) & inside;
+static uint32_t within_bounds(const Scan *scan, size_t rows) {
+    rows = min_u64(rows, scan->most_rows);
+    while (rows && scan->ends[rows * scan->cells - 1] >= scan->to) {
+        rows--;
     }
-    return (Quoting){quotes, inside, quotes & inside & ~after_closing, after_closing & ~quotes,
-                     after_quote};
+    return (uint32_t)rows;
 }
 
-CHUNK_INLINE Marks mark_any_rows(Chunk chunk, State *state, bool allow_quotes) {
-    uint64_t odd = allow_quotes || state->quote == '\r' ? 0 : chunk_equal(chunk, state->quote);
-    const Quoting quoting = allow_quotes ? find_quoting(chunk, state, &odd) : (Quoting){0};
-    const uint64_t breaks = chunk_either(chunk, '\n', '\r') & ~quoting.inside;
-    const uint64_t separators = chunk_equal(chunk, state->separator) & ~breaks & ~quoting.inside;
-    const uint64_t blanks = chunk_either(chunk, ' ', '\t') & ~separators;
-    const uint64_t after_break = bits_after(breaks, &state->after_break);
-    const uint64_t row_begins = after_break & ~breaks;
-    const uint64_t row_ends = breaks & ~after_break;
-    const uint64_t begins = row_begins | bits_after(separators, &state->after_separator);
-    const uint64_t ends = row_ends | separators;
-    state->blanks |= blanks;
-    state->padding |= (blanks & (begins | quoting.after_quote)) |
-                      ((ends | quoting.quotes) & bits_after(blanks, &state->after_blank));
-    odd |= row_ends & bits_skip(row_begins, separators | blanks, &state->skip_empty);
-    if (allow_quotes) {
-        const uint64_t firsts = bits_skip(begins, blanks, &state->skip_leading);
-        odd |= quoting.opening & ~firsts;
-        odd |= bits_skip(quoting.after_closing, blanks, &state->skip_trailing) & ~ends;
-        if (state->comment) {
-            odd |= chunk_equal(chunk, state->comment) & firsts;
+/* The rows before the first that has another number of cells, or only empty ones. */
+static size_t count_good_rows(const Scan *scan, size_t rows) {
+    const uint32_t *ends = scan->ends;
+    for (size_t row = 0; row < rows; row++, ends += scan->cells) {
+        bool is_good = ends[scan->cells - 1] - ends[-1] != scan->cells;
+        for (size_t cell = 0; cell < scan->cells; cell++) {
+            is_good &= (scan->text[ends[cell]] == '\n') == (cell + 1 == scan->cells);
+        }
+        if (!is_good) {
+            return row;
         }
     }
-    return (Marks){begins, ends, row_ends, odd};
+    return rows;
 }
 
-CHUNK_INLINE Marks mark_runs(uint64_t content, State *state) {
-    const uint64_t after_content = bits_after(content, &state->after_content);
-    return (Marks){.begins = content & ~after_content, .ends = after_content & ~content};
-}
-
-CHUNK_INLINE Marks mark_blank_separated(Chunk chunk, State *state) {
-    uint64_t odd = 0;
-    const Quoting quoting = find_quoting(chunk, state, &odd);
-    const uint64_t breaks = chunk_either(chunk, '\n', '\r') & ~quoting.inside;
-    const uint64_t any_blanks = chunk_either(chunk, ' ', '\t');
-    const uint64_t blanks = any_blanks & ~quoting.inside;
-    Marks marks = mark_runs(~(breaks | blanks), state);
-    marks.row_ends = bits_skip(marks.ends, blanks, &state->skip_trailing) & breaks;
-    marks.odd = odd | (quoting.opening & ~marks.begins) | (quoting.after_closing & ~marks.ends);
-    if (state->comment) {
-        marks.odd |= chunk_equal(chunk, state->comment) & marks.begins;
+/* If every row's last cell ends in LF, and there are no more of those, all rows are good. */
+static size_t count_lf_rows(const Scan *scan, size_t listed, size_t feeds) {
+    const size_t cells = scan->cells;
+    const size_t rows = listed / cells;
+    const uint32_t *const ends = scan->ends;
+    const char *const text = scan->text;
+    uint32_t faults = rows != feeds;
+    if (cells == 1) {
+        for (size_t row = 0; row < rows; row++) {
+            faults |= ends[row] - (ends - 1)[row] == 1;
+        }
+    } else {
+        uint32_t before = ends[-1];
+        for (size_t last = cells - 1; last < listed; last += cells) {
+            if (__builtin_expect(text[ends[last]] != '\n' || ends[last] - before == cells, 0)) {
+                return count_good_rows(scan, rows);
+            }
+            before = ends[last];
+        }
     }
-    const uint64_t inner_blanks = any_blanks & quoting.inside;
-    state->padding |= (inner_blanks & quoting.after_quote) |
-                      (quoting.quotes & bits_after(inner_blanks, &state->after_blank));
-    return marks;
+    return faults ? count_good_rows(scan, rows) : rows;
 }
 
-CHUNK_INLINE Marks mark_whole_lines(Chunk chunk, State *state) {
-    const uint64_t returns = chunk_equal(chunk, '\r');
-    const uint64_t feeds = chunk_equal(chunk, '\n');
-    const uint64_t paired = feeds & bits_after(returns, &state->after_return);
-    const uint64_t ends = (returns | feeds) & ~paired;
-    return (Marks){bits_after(returns | feeds, &state->after_break) & ~paired, ends, ends, 0};
+/* What passes from chunk to chunk in SCAN_PADDED. */
+typedef struct Padding {
+    uint64_t after_feed, after_end, after_blank, in_empty_row;
+    uint64_t any_blanks, any_padding, any_initials;
+} Padding;
+
+/* Returns the ends of rows that hold nothing but separators and blanks. */
+CHUNK_INLINE uint64_t note_padding(Chunk chunk, uint64_t feeds, uint64_t ends, char initial,
+                                   Padding *padding) {
+    const uint64_t blanks = chunk_either(chunk, ' ', '\t') & ~ends;
+    const uint64_t begins = bits_after(ends, &padding->after_end);
+    const uint64_t after_blank = bits_after(blanks, &padding->after_blank);
+    padding->any_blanks |= blanks;
+    padding->any_padding |= (blanks & begins) | (ends & after_blank);
+    padding->any_initials |= chunk_equal(chunk, initial) & (begins | after_blank);
+    /* Adding a row's start to the filler after it carries on to the first byte that is not. */
+    const uint64_t starts = bits_after(feeds, &padding->after_feed) | padding->in_empty_row;
+    uint64_t firsts = 0;
+    padding->in_empty_row = __builtin_add_overflow(starts, (ends ^ feeds) | blanks, &firsts);
+    return feeds & firsts;
 }
 
-CHUNK_INLINE Marks mark(Chunk chunk, State *state, ScanMode mode) {
-    if (mode == SCAN_WHOLE_LINES) {
-        return mark_whole_lines(chunk, state);
+/* Lists the ends first and checks the rows afterwards, which is quickest when all are good. */
+CHUNK_INLINE uint32_t find_lf_rows(Scan *scan, ScanMode mode, uint32_t usual) {
+    /* An absent separator or quote is stood in for by a line break, which is looked for anyway. */
+    const char separator = (char)(scan->separator ? scan->separator : '\n');
+    const char quote = (char)(scan->quote ? scan->quote : '\r');
+    const char initial = scan->initial;
+    const char *const text = scan->text;
+    const size_t to = scan->to;
+    uint32_t *out = scan->ends;
+    const uint32_t *const full = out + (size_t)scan->most_rows * scan->cells;
+    Padding padding = {
+        .after_feed = 1, .after_end = 1, .any_initials = text[scan->from] == initial};
+    size_t feed_count = 0;
+    Chunk merged = chunk_load(text + scan->from);
+    for (size_t at = scan->from; at < to && out < full; at += CHUNK_BYTES) {
+        const Chunk chunk = chunk_load(text + at);
+        const uint64_t feeds = chunk_equal(chunk, '\n');
+        const uint64_t ends = chunk_either(chunk, separator, '\n');
+        uint64_t odd = 0;
+        if (mode == SCAN_PADDED) {
+            odd = chunk_either(chunk, quote, '\r') |
+                  note_padding(chunk, feeds, ends, initial, &padding);
+        } else {
+            odd = chunk_low_or(chunk, quote) & ~ends;
+            padding.any_initials |=
+                initial ? ends & chunk_equal(chunk_load(text + at + 1), initial) : 0;
+        }
+        merged = chunk_merge(merged, chunk);
+        bits_list(ends, bits_count(ends), usual, (uint32_t)at, out);
+        if (__builtin_expect(odd != 0, 0)) {
+            out += bits_count(bits_below(ends, bits_first(odd)));
+            feed_count += bits_count(bits_below(feeds, bits_first(odd)));
+            break;
+        }
+        out += bits_count(ends);
+        feed_count += bits_count(feeds);
     }
-    if (mode == SCAN_WORDS) {
-        Marks marks =
-            mark_runs(~(chunk_equal(chunk, ' ') | chunk_between(chunk, '\t', '\r')), state);
-        marks.row_ends = marks.ends;
-        return marks;
-    }
-    if (mode == SCAN_BLANKS) {
-        return mark_blank_separated(chunk, state);
-    }
-    return scan_lists_only_ends(mode) ? mark_lf_rows(chunk, state, mode == SCAN_PADDED)
-                                      : mark_any_rows(chunk, state, mode == SCAN_QUOTED);
-}
-
-CHUNK_INLINE uint32_t traits_of(const State *state, Chunk merged) {
-    return (state->blanks ? TRAIT_BLANKS : 0) | (state->padding ? TRAIT_PADDING : 0) |
-           (state->quotes ? TRAIT_QUOTES : 0) | (state->inner_quotes ? TRAIT_INNER_QUOTES : 0) |
-           (chunk_between(merged, '@', (char)0xff) ? TRAIT_LETTERS : 0) |
-           (chunk_between(merged, (char)0x80, (char)0xff) ? TRAIT_NON_ASCII : 0);
+    scan->traits |= trait_if_not_ascii(merged) | (padding.any_blanks ? TRAIT_BLANKS : 0) |
+                    (padding.any_padding ? TRAIT_PADDING : 0) |
+                    (padding.any_initials ? TRAIT_INITIAL : 0);
+    return within_bounds(scan, count_lf_rows(scan, (size_t)(out - scan->ends), feed_count));
 }
 
 /* A bit at every multiple of `period`. */
@@ -152,63 +126,100 @@ static uint64_t every(uint64_t period) {
     return bits;
 }
 
+/* The cells and rows found so far. */
+typedef struct Listing {
+    uint32_t *begins, *ends;
+    size_t rows;
+    /* Among the marks that are counted, every period-th must be a row's end, and no other. */
+    uint64_t period, pattern, until_row_end;
+} Listing;
+
+/* False if the chunk has an odd byte, or a row with another number of cells. */
+CHUNK_INLINE bool list_chunk(Listing *listing, const Strip *strip, size_t i, uint32_t base,
+                             ScanMode mode, uint32_t usual) {
+    const uint64_t begins = strip->begins[i];
+    const uint64_t ends = strip->ends[i];
+    const uint64_t row_ends = strip->row_ends[i];
+    bits_list(begins, bits_count(begins), usual, base, listing->begins);
+    bits_list(ends, bits_count(ends), usual, base, listing->ends);
+    listing->begins += bits_count(begins);
+    listing->ends += bits_count(ends);
+    if (mode != SCAN_WORDS && mode != SCAN_WHOLE_LINES) {
+        const uint64_t counted = mode == SCAN_BLANKS ? begins | row_ends : ends;
+        const uint64_t until = listing->until_row_end;
+        const uint64_t found = bits_among(row_ends, counted);
+        const uint64_t due = (listing->pattern & -(uint64_t)(until < 64)) << until % 64;
+        const uint64_t wrong = found ^ bits_below(due, bits_count(counted));
+        if (__builtin_expect((wrong | strip->odd[i]) != 0, 0)) {
+            listing->rows += min_u64(bits_count(bits_below(found, bits_first(wrong))),
+                                     bits_count(bits_below(row_ends, bits_first(strip->odd[i]))));
+            return false;
+        }
+        listing->until_row_end += bits_count(row_ends) * listing->period - bits_count(counted);
+    }
+    listing->rows += bits_count(row_ends);
+    return true;
+}
+
+CHUNK_INLINE uint32_t trait_if_any(Bits bits, ScanTrait trait) {
+    uint64_t any = 0;
+    for (size_t i = 0; i < BITS_CHUNKS; i++) {
+        any |= bits[i];
+    }
+    return any ? trait : 0;
+}
+
+/* Checks the rows a strip at a time, so that little is wasted when it must stop. */
+CHUNK_INLINE uint32_t find_any_rows(Scan *scan, ScanMode mode, uint32_t usual) {
+    const Scan given = *scan;
+    const uint64_t period = given.cells + (mode == SCAN_BLANKS);
+    Listing listing = {given.begins, given.ends, 0, period, every(period), period - 1};
+    Carries carries = {.breaks = ~(Bits){0}};
+    Strip strip;
+    memset(&strip, 0, offsetof(Strip, begins));
+    uint64_t inside = 0;
+    Chunk merged = chunk_load(given.text + given.from);
+    size_t chunks = BITS_CHUNKS;
+    bool is_good = true;
+    for (size_t at = given.from; is_good && at < given.to; chunks = STRIP_CHUNKS) {
+        chunks = min_u64(chunks, (given.to - at + CHUNK_BYTES - 1) / CHUNK_BYTES);
+        for (size_t i = 0; i < chunks; i++) {
+            const Chunk chunk = chunk_load(given.text + at + i * CHUNK_BYTES);
+            merged = chunk_merge(merged, chunk);
+            strip_classify(&strip, i, chunk, &given, &inside, mode);
+        }
+        /* What the last strip left past these chunks would show traits that the text lacks. */
+        for (size_t i = chunks; i % BITS_CHUNKS; i++) {
+            strip.blanks[i] = strip.quotes[i] = strip.initials[i] = 0;
+        }
+        strip_mark(&strip, chunks, &carries, mode);
+        for (size_t i = 0; is_good && i < chunks; i++, at += CHUNK_BYTES) {
+            is_good = list_chunk(&listing, &strip, i, (uint32_t)at, mode, usual) &&
+                      listing.rows < given.most_rows;
+        }
+    }
+    scan->traits |= trait_if_not_ascii(merged) | trait_if_any(carries.any_blanks, TRAIT_BLANKS) |
+                    trait_if_any(carries.any_padding, TRAIT_PADDING) |
+                    trait_if_any(carries.any_quotes, TRAIT_QUOTES) |
+                    trait_if_any(carries.any_inner_quotes, TRAIT_INNER_QUOTES) |
+                    trait_if_any(carries.any_initials, TRAIT_INITIAL);
+    return within_bounds(scan, listing.rows);
+}
+
+CHUNK_INLINE uint32_t find_with(Scan *scan, ScanMode mode, uint32_t usual) {
+    return scan_lists_only_ends(mode) ? find_lf_rows(scan, mode, usual)
+                                      : find_any_rows(scan, mode, usual);
+}
+
+/* A constant `usual` unrolls the listing of cells. */
 CHUNK_INLINE uint32_t find_rows(Scan *scan, ScanMode mode) {
-    /* An absent separator or quote is stood in for by a line break, which is looked for anyway. */
-    State state = {.separator = (char)(scan->separator ? scan->separator : '\n'),
-                   .quote = (char)(scan->quote ? scan->quote : '\r'),
-                   .comment = scan->comment,
-                   .escape = scan->escape,
-                   .after_break = 1,
-                   .after_separator = scan_lists_only_ends(mode)};
-    /* Among the counted marks, every period-th must be a row's end, and no other. */
-    const uint64_t period = scan->cells + (mode == SCAN_BLANKS);
-    const uint64_t pattern = every(period);
-    uint64_t until_row_end = period - 1;
-    const char *const text = scan->text;
-    const uint32_t to = scan->to;
-    const uint32_t most_rows = scan->most_rows;
-    uint32_t *begins = scan->begins;
-    uint32_t *ends = scan->ends;
-    uint32_t rows = 0;
-    uint32_t most = 0;
-    Chunk merged = chunk_load(text + scan->from);
-    for (uint32_t at = scan->from; at < to && rows < most_rows; at += CHUNK_BYTES) {
-        const Chunk chunk = chunk_load(text + at);
-        const Marks marks = mark(chunk, &state, mode);
-        const uint32_t end_count = bits_count(marks.ends);
-        merged = chunk_merge(merged, chunk);
-        most = end_count > most ? end_count : most;
-        bits_list(marks.ends, most, at, ends);
-        ends += end_count;
-        if (!scan_lists_only_ends(mode)) {
-            const uint32_t begin_count = bits_count(marks.begins);
-            most = begin_count > most ? begin_count : most;
-            bits_list(marks.begins, most, at, begins);
-            begins += begin_count;
-        }
-        const uint32_t row_count = bits_count(marks.row_ends);
-        if (mode != SCAN_WORDS && mode != SCAN_WHOLE_LINES) {
-            const uint64_t counted =
-                mode == SCAN_BLANKS ? marks.begins | marks.row_ends : marks.ends;
-            const uint32_t count = bits_count(counted);
-            const uint64_t found = bits_among(marks.row_ends, counted);
-            const uint64_t due = (pattern & -(uint64_t)(until_row_end < 64)) << until_row_end % 64;
-            const uint64_t wrong = found ^ bits_below(due, count);
-            if (__builtin_expect((wrong | marks.odd) != 0, 0)) {
-                rows += min_u64(bits_count(bits_below(found, bits_first(wrong))),
-                                bits_count(bits_below(marks.row_ends, bits_first(marks.odd))));
-                break;
-            }
-            until_row_end += row_count * period - count;
-        }
-        rows += row_count;
+    const uint32_t usual = scan->density + scan->density / 8 + 1;
+#if defined(KERNEL_AVX2)
+    if (usual <= 12) {
+        return usual <= 8 ? find_with(scan, mode, 8) : find_with(scan, mode, 12);
     }
-    rows = (uint32_t)min_u64(rows, most_rows);
-    while (rows && scan->ends[(size_t)rows * scan->cells - 1] >= to) {
-        rows--;
-    }
-    scan->traits |= traits_of(&state, merged);
-    return rows;
+#endif
+    return usual <= 16 ? find_with(scan, mode, 16) : find_with(scan, mode, usual < 64 ? usual : 64);
 }
 
 #define DEFINE_MODE(name, mode)        \

@@ -27,7 +27,7 @@ typedef enum ScanTrait {
     TRAIT_PADDING = 2, /* a blank at the edge of a cell, outside or inside its quotes */
     TRAIT_QUOTES = 4,
     TRAIT_INNER_QUOTES = 8, /* a cell that needs more than its outer quotes taken off */
-    TRAIT_LETTERS = 16,     /* a byte from '@' up */
+    TRAIT_INITIAL = 16,     /* a cell that begins with Scan.initial */
     TRAIT_NON_ASCII = 32
 } ScanTrait;
 
@@ -38,14 +38,18 @@ typedef struct Scan {
     uint32_t from, to; /* a row starts at `from`; the rows found end before `to` */
     /* 0 for none. Only SCAN_QUOTED and SCAN_BLANKS stop at a comment or an escape. */
     char separator, quote, comment, escape;
-    uint32_t cells; /* in each row */
+    char initial;
+    uint32_t cells;   /* in each row */
+    uint32_t density; /* a guess at the cells in 64 bytes, which matters only for speed */
     uint32_t most_rows;
-    uint32_t *begins, *ends; /* receive each cell's place in `text` */
-    uint32_t traits;         /* are added to */
+    /* These receive each cell's place in `text`. Where only ends are listed, ends[-1] must be one
+     * less than `from`. */
+    uint32_t *begins, *ends;
+    uint32_t traits; /* are added to */
 } Scan;
 
 typedef struct ScanKernels {
-    /* Returns the number of rows. Reads up to READ_PAD bytes past `to`, which must be more of the
+    /* Returns the number of rows. Reads READ_PAD bytes past `to`, which must be more of the
      * text or zeros. */
     uint32_t (*find_rows[SCAN_MODES])(Scan *scan);
 } ScanKernels;

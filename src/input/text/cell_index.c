@@ -66,18 +66,19 @@ Status cell_index_cut(CellIndex *index, CellPlaces places, const uint32_t *rows,
                       Vector *out, Error *err) {
     const CutKernels *const kernels = cut_kernels(index->isa);
     TRY(vector_prepare(out, STORE_TEXT, count, err));
-    kernels->cut(&places, rows, count, out->texts, out->sizes);
-    if (index->traits & TRAIT_PADDING) {
+    const char quote = (char)(index->traits & TRAIT_QUOTES ? index->dialect->quote : 0);
+    const bool is_padded = index->traits & TRAIT_PADDING;
+    bool has_quotes =
+        kernels->cut(&places, rows, count, (char)(is_padded ? 0 : quote), out->texts, out->sizes);
+    if (is_padded) {
+        kernels->trim(out->texts, out->sizes, count);
+        has_quotes = quote && kernels->unwrap(out->texts, out->sizes, count, quote);
+    }
+    if (is_padded && has_quotes) {
         kernels->trim(out->texts, out->sizes, count);
     }
-    if ((index->traits & TRAIT_QUOTES) &&
-        kernels->unwrap(out->texts, out->sizes, count, index->dialect->quote)) {
-        if (index->traits & TRAIT_PADDING) {
-            kernels->trim(out->texts, out->sizes, count);
-        }
-        if (index->traits & TRAIT_INNER_QUOTES) {
-            TRY(rewrite_inner_quotes(index, &places, rows, out, err));
-        }
+    if (has_quotes && (index->traits & TRAIT_INNER_QUOTES)) {
+        TRY(rewrite_inner_quotes(index, &places, rows, out, err));
     }
     if (kernels->any_empty(out->sizes, count)) {
         kernels->mark_empty(out->sizes, count, vector_mask(out));

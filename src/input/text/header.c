@@ -246,6 +246,24 @@ static bool first_row_is_header(const Judge *judge) {
            judge_row(judge, sample->body, 0) == IS_HEADER;
 }
 
+/* Whether the first row is a lone cell that would be out of place among the rows: it stands apart
+ * from them, or is text above numbers or dates. */
+static bool seems_titled(const Judge *judge) {
+    Sample *const sample = judge->sample;
+    const SampleRow *const first = &sample->rows[sample->body];
+    if (judge->full == sample->body || first->record.filled != 1 ||
+        first->record.cells < sample->filled) {
+        return false;
+    }
+    uint32_t count = 0;
+    const Text *const cells = sample_cells(sample, sample->body, 0, &count);
+    const SampleRow *const full = &sample->rows[judge->full];
+    const bool stands_apart = judge->full + 1 < sample->count &&
+                              full->begin - full[-1].record.end > full[1].begin - full->record.end;
+    return measure_fit(judge, cells, count, 0).texts ||
+           (stands_apart && type_below(judge, 0) == TYPE_TEXT);
+}
+
 static Status decide(const Judge *judge, Heading *heading, Error *err) {
     const Sample *const sample = judge->sample;
     const bool may_have = judge->choice != CHOICE_NO;
@@ -264,6 +282,12 @@ static Status decide(const Judge *judge, Heading *heading, Error *err) {
         set_header(heading, sample, judge->full);
     } else if (verdict == IS_UNSURE) {
         return fail_unsure(judge, err);
+    } else if (may_have && seems_titled(judge)) {
+        return fail_usage(err,
+                          "%s: cannot tell whether \"%s\" is a title or a row; --skip passes over "
+                          "lines at the top, and --no-header reads it as a row",
+                          judge->request->path,
+                          text_excerpt(sample_line(judge->sample, sample->body)).text);
     } else {
         while (heading->first_row < sample->body && !hash_line_is_row(judge, heading->first_row)) {
             heading->first_row++;

@@ -36,7 +36,9 @@ Status inherit_watch_repeats(const Text *header, Findings *found, Arena *arena, 
     for (uint32_t i = 0; i < layout->columns; i++) {
         const Column *const column = &found->schema.columns[i];
         /* A name that begins with a letter is the quickest to look for. */
-        const uint32_t merit = !header[i].size ? 0 : (uint8_t)header[i].data[0] >= '@' ? 2 : 1;
+        const uint32_t merit = !header[i].size || header[i].data[0] == layout->dialect.quote ? 0
+                               : (uint8_t)header[i].data[0] >= '@'                           ? 2
+                                                                                             : 1;
         if (column->has_values && column->field.type != TYPE_TEXT && merit && merit >= best) {
             best = merit;
             layout->witness = i;

@@ -21,7 +21,9 @@ typedef struct Search {
 
 static Status refuse_other_formats(const LayoutRequest *request, Error *err) {
     const Text start = {request->sample.data, min_u64(request->sample.size, CHECKED_BYTES)};
-    if (memchr(start.data, '\0', start.size)) {
+    const char *const nul = memchr(start.data, '\0', start.size);
+    /* One alone is a stray byte in a cell. */
+    if (nul && memchr(nul + 1, '\0', start.size - (size_t)(nul + 1 - start.data))) {
         return fail_usage(err,
                           "%s: this is neither HDF5 nor text: it holds NUL bytes; if it is UTF-16 "
                           "without a byte order mark, say --encoding UTF-16LE or UTF-16BE",

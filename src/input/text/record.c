@@ -214,6 +214,9 @@ bool record_is_decoration(Text line) {
     if (count_leading(line, "-+=|: \t") == line.size) {
         return memmem(line.data, line.size, "---", 3) || memmem(line.data, line.size, "===", 3);
     }
+    if (count_leading(line, "`") == 3) {
+        return true;
+    }
     if (line.data[0] != '(') {
         return false;
     }

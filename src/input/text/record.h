@@ -67,5 +67,6 @@ uint32_t record_closing_quote(const Dialect *dialect, Text text, uint32_t from);
 Text record_cell(const Dialect *dialect, Text raw, Arena *arena);
 /* Whether it is a good row of a table with so many columns. */
 bool record_fits(const Record *record, uint32_t columns);
-/* Whether a line is what a database shell draws around a table: ---+--- or (3 rows). */
+/* Whether a line is what a database shell or Markdown puts around a table: ---+---, (3 rows) or
+ * ```. */
 bool record_is_decoration(Text line);

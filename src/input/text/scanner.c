@@ -5,7 +5,8 @@
 
 enum {
     LONGEST_RUN = 1 << 20, /* bytes given to a kernel, so that it never meets the limit on a row */
-    WIDE_CELLS = 64
+    WIDE_CELLS = 64,
+    USUAL_DENSITY = 10
 };
 
 /* A block under way. */
@@ -48,11 +49,9 @@ static Status stop_at_repeat(Scanner *scanner, uint32_t first, uint32_t *count, 
     const uint32_t witness = scanner->layout->witness;
     const Text name = scanner->layout->repeated[witness];
     const CellPlaces places = cell_index_places(index, witness, first);
-    if ((uint8_t)name.data[0] >= '@' && !(index->traits & TRAIT_LETTERS)) {
-        return OK;
-    }
+
     uint32_t row = 0;
-    if ((index->traits & TRAIT_PADDING) || (uint8_t)name.data[0] < '@') {
+    if (index->traits & TRAIT_PADDING) {
         TRY(cell_index_cut(index, places, NULL, *count, &scanner->checked, err));
         const Vector *const cells = &scanner->checked;
         while (row < *count &&
@@ -90,6 +89,7 @@ static Status stop_at_excess(Scanner *scanner, uint32_t first, uint32_t *count, 
 static Status add_run(Scanner *scanner, ScanMode mode, Progress *progress, bool *is_stuck,
                       Error *err) {
     CellIndex *const index = &scanner->index;
+    const Layout *const layout = scanner->layout;
     const Dialect *const dialect = index->dialect;
     const size_t first_cell = (size_t)index->rows * index->cells;
     Scan scan = {.text = index->text,
@@ -99,14 +99,17 @@ static Status add_run(Scanner *scanner, ScanMode mode, Progress *progress, bool 
                  .quote = dialect->quote,
                  .comment = dialect->comment,
                  .escape = dialect->escape,
+                 .initial =
+                     (char)(layout->repeated ? layout->repeated[layout->witness].data[0] : 0),
                  .cells = index->cells,
+                 .density = scanner->density,
                  .most_rows = (uint32_t)min_u64(index->most_rows - index->rows, scanner->run_rows),
                  .begins = index->begins + first_cell,
                  .ends = index->ends + first_cell};
     const uint32_t found = scan_kernels(scanner->isa)->find_rows[mode](&scan);
     uint32_t count = found;
     index->traits |= found ? scan.traits : 0;
-    if (count && scanner->layout->repeated) {
+    if (count && layout->repeated && (scan.traits & TRAIT_INITIAL)) {
         TRY(stop_at_repeat(scanner, index->rows, &count, err));
     }
     if (count) {
@@ -167,6 +170,7 @@ static void add_record(Scanner *scanner, Progress *progress) {
         return;
     }
     index->traits |= TRAIT_NON_ASCII;
+    /* Padding makes a load look at both ends of a cell, which a loose quote calls for. */
     index->traits |= record.has_quoted_cell ? TRAIT_QUOTES | TRAIT_INNER_QUOTES | TRAIT_PADDING : 0;
     index->rows++;
 }
@@ -238,6 +242,7 @@ static Status find_block(Scanner *scanner, RecordState *state, Error *err) {
         scanner->lines += cut_kernels(scanner->isa)->count_lines((Text){index->text, progress.at});
     }
     if (index->rows) {
+        scanner->density = (uint32_t)((uint64_t)index->rows * index->cells * 64 / progress.at);
         scanner->mode = fitting_mode(scanner, scanner->lines - scanner->lines_before);
     }
     scanner->size = progress.at;
@@ -253,6 +258,7 @@ static Status prepare(Scanner *scanner, Error *err) {
     const ScanMode fullest = fullest_mode(&layout->dialect);
     scanner->mode = fullest == SCAN_QUOTED && !layout->dialect.comment ? SCAN_PLAIN : fullest;
     scanner->run_rows = BATCH_ROWS;
+    scanner->density = USUAL_DENSITY;
     const size_t most_rows =
         scanner->window->is_last ? window_text(scanner->window).size / layout->cells : BATCH_ROWS;
     return cell_index_reserve(&scanner->index, most_rows, err);
