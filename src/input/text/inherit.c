@@ -184,7 +184,8 @@ static Status sample_fits(const LayoutRequest *request, const Findings *found, b
                                   .layout = &found->layout,
                                   .window = &window,
                                   .isa = request->isa,
-                                  .end = UINT64_MAX};
+                                  .end = UINT64_MAX,
+                                  .most_bytes = text.size};
     rehearsal.cells = rehearsal.values = (Vector){0};
     const Status status = rehearse(&rehearsal, found, fits, err);
     scanner_free(&rehearsal.scanner);

@@ -259,9 +259,7 @@ static Status prepare(Scanner *scanner, Error *err) {
     scanner->mode = fullest == SCAN_QUOTED && !layout->dialect.comment ? SCAN_PLAIN : fullest;
     scanner->run_rows = BATCH_ROWS;
     scanner->density = USUAL_DENSITY;
-    const size_t most_rows =
-        scanner->window->is_last ? window_text(scanner->window).size / layout->cells : BATCH_ROWS;
-    return cell_index_reserve(&scanner->index, most_rows, err);
+    return cell_index_reserve(&scanner->index, scanner->most_bytes / layout->cells, err);
 }
 
 Status scanner_next(Scanner *scanner, RowBlock *block, Error *err) {

@@ -13,8 +13,9 @@ typedef struct Scanner {
     const Layout *layout;
     Window *window;
     Isa isa;
-    uint64_t end;   /* records that begin here or later are left */
-    uint64_t lines; /* before the window's unused bytes */
+    uint64_t end;        /* records that begin here or later are left */
+    uint64_t most_bytes; /* that it will scan at once, so that a small file takes little memory */
+    uint64_t lines;      /* before the window's unused bytes */
 
     ScanMode mode;     /* for the next block */
     uint32_t run_rows; /* how many rows to try at once; few after a row that had to be redone */

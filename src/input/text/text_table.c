@@ -1,6 +1,7 @@
 #include "input/text/text_table.h"
 
 #include "input/text/describe.h"
+#include "input/text/fed_table.h"
 #include "input/text/given_names.h"
 #include "input/text/piece_start.h"
 #include "input/text/scanner.h"
@@ -121,17 +122,19 @@ static Status begin(Table *table, const Piece *piece, const bool *wanted, Error 
                          .window = &self->window,
                          .isa = self->runtime->isa,
                          .end = UINT64_MAX,
+                         .most_bytes = UINT64_MAX,
                          .lines = self->data_lines};
     if (table->schema.count == 0) {
         return OK;
     }
-    if (!stream_facts(self->window.stream).can_seek) {
+    if (table->schema.is_stream) {
         const uint64_t middle = self->file->size / 2;
         self->is_reading = self->file->is_pipe || (piece->begin <= middle && middle < piece->end);
         return OK;
     }
     self->is_reading = true;
     scanner->end = piece->end;
+    scanner->most_bytes = piece->end - piece->begin;
     if (piece->has_start && piece->begin) {
         TRY(window_seek(&self->window, piece->start, err));
     } else if (piece->begin > self->data_offset) {
@@ -147,7 +150,7 @@ static void note_progress(TextTable *self, bool is_done) {
     Extent *const extent = &self->table.extent;
     const Piece *const piece = &self->piece;
     uint64_t done = stream_source_offset(self->window.stream);
-    if (stream_facts(self->window.stream).can_seek) {
+    if (!self->table.schema.is_stream) {
         extent->stop = window_offset(&self->window);
         done = min_u64(is_done ? piece->end : extent->stop, piece->end) - piece->begin;
     }
@@ -212,6 +215,19 @@ Status text_table_open(Runtime *runtime, const InputFile *file, int fd, const In
         return status;
     }
     self->table.schema = self->found.schema;
+    self->table.schema.is_stream = !stream_facts(self->window.stream).can_seek;
     *table = &self->table;
     return OK;
+}
+
+TextBlock text_table_block(const Table *table) {
+    const Scanner *const scanner = &((const TextTable *)table)->scanner;
+    Text bytes = {scanner->index.text, scanner->size};
+    /* With its line end the last row needs no slow path. */
+    bytes.size += !scanner->layout->dialect.lines && is_line_break(bytes.data[bytes.size]);
+    return (TextBlock){bytes, scanner->lines_before};
+}
+
+void text_table_pack_layout(const Table *table, Buffer *out) {
+    fed_table_pack(&((const TextTable *)table)->found.layout, out);
 }
