@@ -87,13 +87,17 @@ def row(section: str, job: Job, figures: Figures) -> Row:
     return {"name": f"`{job.name}`", "job": job.title} | cells
 
 
+def markdown(rows: list[Row]) -> str:
+    lines = [list(rows[0]), ["---"] * len(rows[0]), *(list(cells.values()) for cells in rows)]
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
 def tables(results: Mapping[str, Figures]) -> dict[str, str]:
     """A table for each section that has results."""
     found = {}
     for section, members in SECTIONS.items():
         if rows := [row(section, job, results[job.name]) for job in members if job.name in results]:
-            lines = [list(rows[0]), ["---"] * len(rows[0]), *(list(x.values()) for x in rows)]
-            found[section] = "".join(f"| {' | '.join(line)} |\n" for line in lines)
+            found[section] = markdown(rows)
     return found
 
 

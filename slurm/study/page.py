@@ -71,7 +71,8 @@ def table(series: Series) -> str:
     lines = line("th", rows[0]) + "".join(line("td", row.values()) for row in rows)
     is_marked = any(sample.is_oversubscribed for sample in series.samples)
     return (
-        f'<h2>{series.mode.title()} scaling</h2>\n<div class="scroll"><table>\n{lines}</table></div>\n'
+        f"<h2>{series.mode.title()} scaling</h2>\n"
+        + f'<div class="scroll"><table>\n{lines}</table></div>\n'
         + '<p class="note">† More ranks than cores.</p>\n' * is_marked
     )
 

@@ -128,7 +128,8 @@ def phases_panel(axes: Any, series: Series) -> None:
     tops = [0.0 for _ in places]
     for style, name in enumerate(series.phase_names()):
         heights = [mean_phase(sample, name) for sample in series.samples]
-        axes.bar(places, heights, 0.65, tops, color=COLOURS[style % len(COLOURS)], label=name)
+        if any(heights):
+            axes.bar(places, heights, 0.65, tops, color=COLOURS[style % len(COLOURS)], label=name)
         tops = [top + height for top, height in zip(tops, heights)]
     if crowded := [at for at, sample in enumerate(series.samples) if sample.is_oversubscribed]:
         axes.axvspan(crowded[0] - 0.5, len(places) - 0.5, color="#f2f2f2", zorder=0, label=CROWDED)
@@ -150,7 +151,8 @@ def imbalance_panel(axes: Any, series: Series) -> None:
     rank_axis(axes, series)
     for style, name in enumerate(series.phase_names()):
         shares = (mean_phase(x, name) / x.typical(lambda run: run.seconds) for x in series.samples)
-        if max(shares) >= SMALL_SHARE:
+        # Waiting is the effect of imbalance in the other phases.
+        if name != "wait" and max(shares) >= SMALL_SHARE:
             draw(axes, series, imbalance(name), name, style)
     axes.axhline(1, ls="--", color="#444444", lw=0.9, label="ideal")
     high = max(axes.get_ylim()[1], 1.2)
@@ -205,7 +207,7 @@ PLOTS = [
         "Imbalance",
         "slowest rank / mean",
         imbalance_panel,
-        f"The slowest rank's time over the mean, in phases that reach {SMALL_SHARE:.0%} of the job.",
+        f"The slowest rank's time over the mean, in phases over {SMALL_SHARE:.0%} of the job.",
     ),
     Plot(
         "shuffle",
@@ -245,6 +247,6 @@ def write_plot(path: Path, plot: Plot, all_series: list[Series]) -> None:
             legend.update({label: mark for mark, label in zip(*axes.get_legend_handles_labels())})
         labels = sorted(legend, key=lambda label: label == CROWDED)
         figure.tight_layout(w_pad=2)
-        place = {"loc": "upper center", "bbox_to_anchor": (0.5, 0.03), "ncol": 3 * len(shown)}
+        place = {"loc": "upper center", "bbox_to_anchor": (0.5, 0.03), "ncol": 4 * len(shown) - 1}
         figure.legend([legend[label] for label in labels], labels, **place)
         figure.savefig(path, bbox_inches="tight", metadata={"Date": None})

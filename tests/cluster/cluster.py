@@ -98,7 +98,7 @@ class Cluster:
 
     def start_node(self, name):
         # A shell that waits, since a namespace's first process has to reap its orphans.
-        parent = subprocess.Popen([*UNSHARE, "sh", "-c", "sleep infinity & wait"]).pid
+        parent = self.start_daemon(f"{name}-init", *UNSHARE, "sh", "-c", "sleep infinity & wait")
         children = Path(f"/proc/{parent}/task/{parent}/children")
         first = wait_until(children.read_text, f"{name} to start").strip()
         wait_until(lambda: Path(f"/proc/{first}/comm").read_text() == "sh\n", f"{name}'s mounts")
@@ -120,6 +120,7 @@ class Cluster:
         with (self.folder / f"{name}.log").open("w") as log:
             daemon = subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
         self.daemons.append(daemon)
+        return daemon.pid
 
     def start_slurm(self):
         key = self.folder / "munge.key"

@@ -158,11 +158,12 @@ def input_that_differs_between_nodes_is_refused(cluster):
 @test
 def memory_budget_follows_the_allocation(cluster):
     output(program(), "gen", "groups", "--rows", "3M", "-o", "groups.h5")
-    sort = [program(), "sort", "--by", "id6,v3", "groups.h5"]
-    output(*SRUN, "-N1", "-n2", "--mem=200M", *sort, "-o", "a.csv", "--stats-json", "a.stats.json")
-    stats = stats_beside("a")
-    assert stats["spill_bytes"] > 0 and stats["peak_rss_bytes"] < 100 << 20, stats
-    output(*sort, "-o", "b.csv")
+    query = ["-g", "id3,id6", "-a", "sum(v3)", "groups.h5"]
+    job = submit("--nodes=1", "--ntasks=2", "--mem=160M", SLURM / "groupby.sbatch", "a.csv", *query)
+    assert ending(job) == "COMPLETED"
+    stats = stats_beside("a.csv")
+    assert stats["spill_bytes"] > 0 and stats["peak_rss_bytes"] < 80 << 20, stats
+    output(program(), "groupby", *query, "-o", "b.csv")
     output("cmp", "a.csv", "b.csv")
 
 
