@@ -1,6 +1,7 @@
 #include "cli/progress.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { QUIET_SECONDS = 2, LONGEST_GAP_SECONDS = 60, BAR_WIDTH = 24 };

@@ -108,7 +108,8 @@ static Status load(Loader *loader, Inputs *left_inputs, const BadRows *bad_rows,
         &join->frame,
         .condition = NO_SLOT,
         .bad_rows = bad_rows,
-        .sink = {loader, {&join->right_keys, &loader->left->joined}, start_right, take_right}};
+        .sink = {
+            loader, {&join->right_keys, &loader->left->joined}, start_right, .take = take_right}};
     TRY(pass_run(&right, err));
 
     const Field *const keys = slot_list_fields(&join->right_keys);
@@ -122,7 +123,7 @@ static Status load(Loader *loader, Inputs *left_inputs, const BadRows *bad_rows,
         runtime, shuffle_join_create(runtime, keys, key_count, POSITION_BITS, &join->shuffled, err),
         err));
     const Pass left = {"join", left_inputs, loader->left, .condition = NO_SLOT,
-                       .sink = {join, {&join->left_keys}, start_left, take_left}};
+                       .sink = {join, {&join->left_keys}, start_left, .take = take_left}};
     TRY(pass_run(&left, err));
     return shuffle_join_match(join->shuffled, loader->rows, err);
 }

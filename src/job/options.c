@@ -158,11 +158,11 @@ static const OptionRow *find_option(const char *name) {
 }
 
 Status options_set(Options *options, const char *name, const char *value, Error *err) {
-    const OptionRow *const row = find_option(name ? name : "");
+    name = name ? name : "";
+    const OptionRow *const row = find_option(name);
     if (!row) {
         return fail_usage(err, "no option %s%s; see `mpimr %s --help`",
-                          name && strlen(name) == 1 ? "-" : "--", name ? name : "",
-                          options->command_name);
+                          strlen(name) == 1 ? "-" : "--", name, options->command_name);
     }
     const char *const dashes = name[1] ? "--" : "-";
     if (!strstr(row->shown.commands, options->command_name)) {
