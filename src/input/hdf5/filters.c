@@ -162,6 +162,7 @@ Status pipeline_read(const Node *dataset, hid_t creation, Pipeline *pipeline, Er
         if (filter->id < 0) {
             return fail_hdf5(err, dataset->file->path, "read the filters of %s", dataset->path);
         }
+        filter->name[strcspn(filter->name, ";")] = '\0'; /* an address may follow */
         const Codec *const codec = find_codec(filter->id);
         pipeline->is_built_in = pipeline->is_built_in && codec;
         if (codec || !*filter->name) {

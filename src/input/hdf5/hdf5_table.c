@@ -228,7 +228,7 @@ static Status find_table(Hdf5Table *self, Error *err) {
     if (!self->spec.count) {
         runtime_notice(file->runtime, "%s has no table%s%s; passed over", file->path,
                        choice ? " " : "", choice ? choice : "");
-    } else if (!sets_rows(&self->spec) && file->options->reference) {
+    } else if (!sets_rows(&self->spec) && file->options->has_many_files) {
         runtime_notice(file->runtime, "%s has no rows in %s; passed over", file->path,
                        self->spec.path);
     }

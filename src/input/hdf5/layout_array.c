@@ -57,17 +57,6 @@ static Status add_dimensions(TableSpec *table, const Node *dataset, const hobj_r
     return OK;
 }
 
-static bool is_named(const InputOptions *options, const char *name) {
-    const size_t size = strlen(name);
-    for (uint32_t i = 0; i < options->used_count; i++) {
-        const Text used = text_of(options->used[i]);
-        if (text_equal_folded((Text){used.data, min_u64(used.size, size)}, text_of(name))) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static Status is_alike(const Node *dataset, const hobj_ref_t *scales, const Node *other,
                        bool *alike, Error *err) {
     *alike = other && other->is_dataset && !identity_equal(other->identity, dataset->identity) &&
@@ -102,10 +91,10 @@ static Status add_neighbours(TableSpec *table, const Node *dataset, const hobj_r
         TRY(node_links(group, &links, err));
     }
     const uint32_t start = table->count;
+    const bool offers_all = links.count <= FEW_NEIGHBOURS && !file->options->reference;
     for (size_t i = 0; i < links.count; i++) {
         const char *const name = links.items[i];
-        if ((links.count > FEW_NEIGHBOURS && !is_named(file->options, name)) ||
-            has_column(table, name)) {
+        if ((!offers_all && !layout_is_named(file->options, name)) || has_column(table, name)) {
             continue;
         }
         Node *other = NULL;

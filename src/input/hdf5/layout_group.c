@@ -1,6 +1,7 @@
 /* A group of datasets, a column or a few in each. */
 #include "input/hdf5/attributes.h"
 #include "input/hdf5/layouts.h"
+#include "input/hdf5/sets.h"
 
 static Status find_matrix_role(const Node *dataset, Role *role, Error *err) {
     hobj_ref_t scales[H5S_MAX_RANK];
@@ -37,6 +38,21 @@ Status layout_role(const Node *dataset, Role *role, Error *err) {
                                                                              : ROLE_SCALE;
     }
     return OK;
+}
+
+bool layout_is_named(const InputOptions *options, const char *name) {
+    for (uint32_t i = 0; i < options->used_count; i++) {
+        uint32_t index = 0;
+        const bool is_known =
+            options->reference && schema_find(options->reference, options->used[i], &index);
+        const Text used =
+            text_of(is_known ? options->reference->columns[index].field.name : options->used[i]);
+        const Text stem = {used.data, min_u64(used.size, strlen(name))};
+        if ((is_known || !options->reference) && text_equal_folded(stem, text_of(name))) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static Status find_axis(const Node *dataset, Role role, Identity *axis, Error *err) {
@@ -86,6 +102,17 @@ Status layout_group(TableSpec *table, Node *node, Error *err) {
     table->layout = "group of datasets";
     Names links;
     TRY(node_links(node, &links, err));
+    /* Opening datasets is most of what a snapshot's small files cost, so past the first file only
+     * the named ones are opened, if there are any. */
+    const InputOptions *const options = table->file->options;
+    for (size_t i = 0; options->reference && options->uses_only_named && i < links.count; i++) {
+        TRY(layout_is_named(options, links.items[i]) ? add_child(table, node, links.items[i], err)
+                                                     : OK);
+    }
+    if (sets_rows(table)) {
+        return OK;
+    }
+    table->count = 0;
     for (size_t i = 0; i < links.count; i++) {
         TRY(add_child(table, node, links.items[i], err));
     }

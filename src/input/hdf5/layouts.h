@@ -19,3 +19,5 @@ typedef enum Role {
 } Role;
 
 Status layout_role(const Node *dataset, Role *role, Error *err);
+/* Whether the job may name a column of the dataset with this name. */
+bool layout_is_named(const InputOptions *options, const char *name);

@@ -21,25 +21,28 @@ static bool has_pointers(hid_t type) {
            H5Tdetect_class(type, H5T_REFERENCE) > 0;
 }
 
-static Status locate_file(Store *store, bool *has_usual_addresses, Error *err) {
-    const Node *const dataset = store->dataset;
-    const hid_t file = H5Iget_file_id(dataset->id);
-    const hid_t creation = file < 0 ? H5I_INVALID_HID : H5Fget_create_plist(file);
-    void *handle = NULL;
+static bool inspect_heap(Store *store, hid_t file, bool *has_usual_addresses) {
+    const hid_t creation = H5Fget_create_plist(file);
     hsize_t user_block = 0;
     size_t address_size = 0;
     size_t length_size = 0;
-    Status status = OK;
-    if (creation < 0 || H5Pget_userblock(creation, &user_block) < 0 ||
-        H5Pget_sizes(creation, &address_size, &length_size) < 0 ||
-        H5Fget_vfd_handle(file, H5P_DEFAULT, &handle) < 0) {
-        status = fail_hdf5(err, dataset->file->path, "find the file of %s", dataset->path);
-    } else {
-        store->fd = *(const int *)handle;
-        store->base = user_block;
-        *has_usual_addresses = address_size == 8 && length_size == 8;
-    }
+    const bool is_known = creation >= 0 && H5Pget_userblock(creation, &user_block) >= 0 &&
+                          H5Pget_sizes(creation, &address_size, &length_size) >= 0;
     hdf5_release(creation);
+    store->base = user_block;
+    *has_usual_addresses = address_size == 8 && length_size == 8;
+    return is_known;
+}
+
+static Status locate_file(Store *store, bool *has_usual_addresses, Error *err) {
+    const Node *const dataset = store->dataset;
+    const hid_t file = H5Iget_file_id(dataset->id);
+    void *handle = NULL;
+    const bool is_found = file >= 0 && H5Fget_vfd_handle(file, H5P_DEFAULT, &handle) >= 0 &&
+                          (!store->has_pointers || inspect_heap(store, file, has_usual_addresses));
+    const Status status =
+        is_found ? OK : fail_hdf5(err, dataset->file->path, "find the file of %s", dataset->path);
+    store->fd = is_found ? *(const int *)handle : -1;
     hdf5_release(file);
     return status;
 }
