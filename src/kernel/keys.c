@@ -107,7 +107,7 @@ SPECIALISED void pack_strip(const char *const *texts, const uint32_t *sizes, siz
     for (size_t row = 0; row < count; row++) {
         const size_t size =
             width == KEY_WORDS_MAX ? min_u64(sizes[row], KEY_TEXT_MAX + 1) : sizes[row];
-        const char *const mask = key_text_mask(size);
+        const char *const mask = leading_bytes_mask(size);
         if (width == 2) {
             ((Words2 *)keys)[row] = *(const Words2 *)texts[row] & *(const Words2 *)mask;
         } else {
@@ -138,34 +138,64 @@ static uint32_t probe_texts(const KeyIndex *index, const char *const *texts, con
 }
 
 #if defined(KERNEL_AVX512)
-/* Looks up whole vectors in a table held in registers, up to the first that has a miss. */
-static size_t probe_small_range(const KeyRange *range, const int64_t *keys, size_t count,
-                                uint32_t *ids) {
-    const __m512i base = _mm512_set1_epi64(range->base);
+/* The offsets of 32 keys, in 16 bits each. */
+static inline __m512i load_offsets(const int64_t *keys, __m512i base, __m512i *strays) {
     const __m512i evens =
         _mm512_set_epi32(30, 28, 26, 24, 22, 20, 18, 16, 14, 12, 10, 8, 6, 4, 2, 0);
-    const __mmask64 low_bytes = 0x1111111111111111;
-    __m512i table[4];
-    memcpy(table, range->small_ids, sizeof table);
+    __m256i halves[2];
+    for (size_t half = 0; half < 2; half++) {
+        const __m512i first = _mm512_sub_epi64(_mm512_loadu_si512(keys + 16 * half), base);
+        const __m512i second = _mm512_sub_epi64(_mm512_loadu_si512(keys + 16 * half + 8), base);
+        *strays = _mm512_or_si512(*strays, _mm512_or_si512(first, second));
+        halves[half] = _mm512_cvtepi32_epi16(_mm512_permutex2var_epi32(first, evens, second));
+    }
+    return _mm512_inserti64x4(_mm512_castsi256_si512(halves[0]), halves[1], 1);
+}
+
+static inline __m512i low_bytes(__m512i first, __m512i second) {
+    return _mm512_inserti64x4(_mm512_castsi256_si512(_mm512_cvtepi16_epi8(first)),
+                              _mm512_cvtepi16_epi8(second), 1);
+}
+
+SPECIALISED size_t probe_span(const KeyRange *range, int64_t span, const int64_t *keys,
+                              size_t count, uint32_t *restrict ids) {
+    enum { PART_BITS = 7 };
+    const __m512i base = _mm512_set1_epi64(range->base);
     size_t row = 0;
-    for (; row + 16 <= count; row += 16) {
-        const __m512i first = _mm512_sub_epi64(_mm512_loadu_si512(keys + row), base);
-        const __m512i second = _mm512_sub_epi64(_mm512_loadu_si512(keys + row + 8), base);
-        const __m512i at = _mm512_permutex2var_epi32(first, evens, second);
-        const __m512i found = _mm512_mask_blend_epi8(
-            _mm512_movepi8_mask(at),
-            _mm512_maskz_permutex2var_epi8(low_bytes, table[0], at, table[1]),
-            _mm512_maskz_permutex2var_epi8(low_bytes, table[2], at, table[3]));
-        /* An absent id carries into bit 8, where a key out of range shows too. */
-        const __m512i carried = _mm512_add_epi32(found, _mm512_set1_epi32(1));
-        const __m512i strays = _mm512_or_si512(first, second);
-        if (_mm512_test_epi64_mask(strays, _mm512_set1_epi64(-KEY_RANGE_SMALL)) |
-            _mm512_test_epi32_mask(carried, _mm512_set1_epi32(KEY_RANGE_SMALL))) {
+    for (; row + 64 <= count; row += 64) {
+        __m512i strays = _mm512_setzero_si512();
+        const __m512i first = load_offsets(keys + row, base, &strays);
+        const __m512i second = load_offsets(keys + row + 32, base, &strays);
+        const __m512i parts =
+            low_bytes(_mm512_srli_epi16(first, PART_BITS), _mm512_srli_epi16(second, PART_BITS));
+        __m512i found = low_bytes(first, second);
+        for (int64_t part = 0; part < span >> PART_BITS; part++) {
+            const uint8_t *const table = range->small_ids + (part << PART_BITS);
+            found = _mm512_mask2_permutex2var_epi8(
+                _mm512_loadu_si512(table), found,
+                _mm512_cmpeq_epi8_mask(parts, _mm512_set1_epi8((char)part)),
+                _mm512_loadu_si512(table + 64));
+        }
+        if (_mm512_test_epi64_mask(strays, _mm512_set1_epi64(-span)) ||
+            _mm512_cmpeq_epi8_mask(found, _mm512_set1_epi8(-1))) {
             break;
         }
-        _mm512_storeu_si512(ids + row, found);
+        _mm512_storeu_si512(ids + row, _mm512_cvtepu8_epi32(_mm512_castsi512_si128(found)));
+        _mm512_storeu_si512(ids + row + 16,
+                            _mm512_cvtepu8_epi32(_mm512_extracti32x4_epi32(found, 1)));
+        _mm512_storeu_si512(ids + row + 32,
+                            _mm512_cvtepu8_epi32(_mm512_extracti32x4_epi32(found, 2)));
+        _mm512_storeu_si512(ids + row + 48,
+                            _mm512_cvtepu8_epi32(_mm512_extracti32x4_epi32(found, 3)));
     }
     return row;
+}
+
+/* Looks up whole vectors in a table held in registers, and returns the first row that it left. */
+static size_t probe_small_range(const KeyRange *range, const int64_t *keys, size_t count,
+                                uint32_t *ids) {
+    return range->span == KEY_RANGE_TINY ? probe_span(range, KEY_RANGE_TINY, keys, count, ids)
+                                         : probe_span(range, KEY_RANGE_SMALL, keys, count, ids);
 }
 #elif defined(KERNEL_AVX2)
 /* The offsets of eight keys, in 32 bits each. */
@@ -176,22 +206,22 @@ static inline __m256i load_offsets(const int64_t *keys, __m256i base, __m256i *s
     return _mm256_packus_epi32(first, second);
 }
 
-/* The same, by a byte shuffle for each part of the table that is in use. */
+/* The same for the tiny span, by a byte shuffle for each part of the table that is in use. */
 static size_t probe_small_range(const KeyRange *range, const int64_t *keys, size_t count,
                                 uint32_t *ids) {
     const __m256i base = _mm256_set1_epi64x(range->base);
     const __m256i none = _mm256_set1_epi8(-1);
-    __m256i parts[KEY_RANGE_SMALL / 16]; /* inverted, so that a shuffle's zero means none */
-    __m256i starts[KEY_RANGE_SMALL / 16];
+    __m256i parts[KEY_RANGE_TINY / 16]; /* inverted, so that a shuffle's zero means none */
+    __m256i starts[KEY_RANGE_TINY / 16];
     size_t part_count = 0;
-    for (size_t at = 0; at < KEY_RANGE_SMALL; at += 16) {
+    for (size_t at = 0; at < KEY_RANGE_TINY; at += 16) {
         const __m128i part = _mm_loadu_si128((const __m128i *)(range->small_ids + at));
         parts[part_count] = _mm256_xor_si256(_mm256_broadcastsi128_si256(part), none);
         starts[part_count] = _mm256_set1_epi8((char)at);
         part_count += !_mm_test_all_ones(part);
     }
     size_t row = 0;
-    for (; row + 32 <= count; row += 32) {
+    for (; range->span == KEY_RANGE_TINY && row + 32 <= count; row += 32) {
         __m256i strays = _mm256_setzero_si256();
         const __m256i low = _mm256_packus_epi32(load_offsets(keys + row, base, &strays),
                                                 load_offsets(keys + row + 8, base, &strays));
@@ -205,7 +235,7 @@ static size_t probe_small_range(const KeyRange *range, const int64_t *keys, size
                 _mm256_adds_epu8(_mm256_xor_si256(at, starts[part]), _mm256_set1_epi8(0x70));
             found = _mm256_xor_si256(found, _mm256_shuffle_epi8(parts[part], within));
         }
-        if (!_mm256_testz_si256(strays, _mm256_set1_epi64x(-KEY_RANGE_SMALL)) ||
+        if (!_mm256_testz_si256(strays, _mm256_set1_epi64x(-KEY_RANGE_TINY)) ||
             _mm256_movemask_epi8(_mm256_cmpeq_epi8(found, none))) {
             break;
         }

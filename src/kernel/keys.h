@@ -2,12 +2,15 @@
  */
 #pragma once
 
+#include "base/ordered.h"
 #include "kernel/isa.h"
 
 enum {
     KEY_WORDS_MAX = 4, /* a key is 1, 2 or 4 words */
     KEY_TEXT_MAX = 8 * KEY_WORDS_MAX - 1,
-    KEY_RANGE_SMALL = 256
+    /* Ranges of these spans can be looked up in registers. */
+    KEY_RANGE_TINY = 256,
+    KEY_RANGE_SMALL = 1024
 };
 
 #define KEY_SLOT_TAKEN UINT32_C(0x80000000)
@@ -28,7 +31,7 @@ typedef struct KeyRange {
     uint64_t span;                      /* under 2^32 - 1 */
     const uint32_t *ids;                /* then a none, then the id of INT64_MIN */
     uint8_t small_ids[KEY_RANGE_SMALL]; /* the same again, if `is_small` */
-    bool is_small;
+    bool is_small;                      /* one of the two spans, and no id above 254 */
 } KeyRange;
 
 /* The NH hash of UMAC, whose products of 32 bits vectorise and which is universal over the salts,
@@ -51,16 +54,9 @@ static inline bool key_differs(const uint64_t *a, const uint64_t *b, uint32_t wi
     return difference != 0;
 }
 
-/* `size` bytes of ones, then zeros. */
-static inline const char *key_text_mask(size_t size) {
-    _Alignas(64) static const uint64_t MASKS[2 * KEY_WORDS_MAX] = {UINT64_MAX, UINT64_MAX,
-                                                                   UINT64_MAX, UINT64_MAX};
-    return (const char *)&MASKS[KEY_WORDS_MAX] - size;
-}
-
 /* Text of fewer than 8 * width bytes as a key: its bytes, zeros, and its size in the last byte. */
 static inline void key_pack_text(const char *text, uint32_t size, uint32_t width, uint64_t *key) {
-    const char *const mask = key_text_mask(size);
+    const char *const mask = leading_bytes_mask(size);
     for (size_t word = 0; word < width; word++) {
         key[word] = load_u64(text + 8 * word) & load_u64(mask + 8 * word);
     }

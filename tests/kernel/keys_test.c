@@ -63,21 +63,20 @@ static void probes_find_the_keys_in_their_home_slots(void) {
 }
 
 static void ranges_miss_absent_and_distant_keys(void) {
-    static const int64_t STRAYS[] = {-1, KEY_RANGE_SMALL, INT64_C(1) << 16, INT64_C(1) << 32,
-                                     INT64_MIN};
+    static const int64_t STRAYS[] = {
+        -1, KEY_RANGE_TINY, KEY_RANGE_SMALL, INT64_C(1) << 16, INT64_C(1) << 32, INT64_MIN};
     static Probed got;
     for (uint64_t round = 0; round < 300; round++) {
         uint64_t seed = round;
         uint32_t known[KEY_RANGE_SMALL + 2];
-        KeyRange range = {.base = (int64_t)unit_random(&seed),
-                          .span = KEY_RANGE_SMALL,
-                          .ids = known,
-                          .is_small = round % 4};
+        const uint64_t span = round % 3 ? KEY_RANGE_TINY : KEY_RANGE_SMALL;
+        KeyRange range = {
+            .base = (int64_t)unit_random(&seed), .span = span, .ids = known, .is_small = round % 4};
         const uint64_t first = unit_random(&seed) % 200;
-        const uint64_t used = 1 + unit_random(&seed) % (KEY_RANGE_SMALL - first);
+        const uint64_t used = 1 + unit_random(&seed) % (span - first);
         memset(known, 0xff, sizeof known);
-        known[KEY_RANGE_SMALL + 1] = round % 2 ? 77 : UINT32_MAX;
-        for (size_t at = 0; at < KEY_RANGE_SMALL; at++) {
+        known[span + 1] = round % 2 ? 77 : UINT32_MAX;
+        for (size_t at = 0; at < span; at++) {
             known[at] = at - first < used ? (uint32_t)(unit_random(&seed) % UINT8_MAX) : known[at];
             range.small_ids[at] = (uint8_t)known[at];
         }
@@ -86,11 +85,11 @@ static void ranges_miss_absent_and_distant_keys(void) {
         uint32_t expected[ROWS];
         for (size_t row = 0; row < count; row++) {
             const uint64_t pick = unit_random(&seed) % 2000;
-            uint64_t at = pick % 400 ? first + pick % used : unit_random(&seed) % KEY_RANGE_SMALL;
+            uint64_t at = pick % 400 ? first + pick % used : unit_random(&seed) % span;
             at += pick < COUNT_OF(STRAYS) ? (uint64_t)STRAYS[pick] : 0;
             const bool is_missing = pick == COUNT_OF(STRAYS);
             keys[row] = is_missing ? INT64_MIN : (int64_t)((uint64_t)range.base + at);
-            expected[row] = known[is_missing ? KEY_RANGE_SMALL + 1 : min_u64(at, KEY_RANGE_SMALL)];
+            expected[row] = known[is_missing ? span + 1 : min_u64(at, span)];
         }
         for (Isa isa = ISA_PORTABLE; isa < ISA_COUNT && isa_is_supported(isa); isa++) {
             got.missed = key_kernels(isa)->probe_range(&range, keys, count, got.ids, got.misses);

@@ -1,5 +1,7 @@
 #include "op/group/extreme.h"
 
+#include "base/ordered.h"
+
 #include <math.h>
 
 #define ROUGH_ERROR 1e-13
@@ -37,21 +39,13 @@ uint64_t extreme_bytes(const Extreme *extreme) {
     return extreme->groups * entry_bytes(extreme) + extreme->heap_bytes;
 }
 
-/* Both are padded. Their first eight bytes mostly decide. */
-static inline int compare_texts(Text a, Text b) {
-    const uint64_t difference = load_u64(a.data) ^ load_u64(b.data);
-    const size_t at = difference ? (size_t)__builtin_ctzll(difference) / 8 : SIZE_MAX;
-    return at < min_u64(a.size, b.size) ? (uint8_t)a.data[at] - (uint8_t)b.data[at]
-                                        : text_compare(a, b);
-}
-
 static Status add_texts(Extreme *extreme, const uint32_t *ids, const Vector *values, Error *err) {
-    const int direction = extreme->is_least ? -1 : 1;
     for (uint32_t row = 0; row < values->rows; row++) {
         Text *const best = &extreme->best.texts[ids ? ids[row] : 0];
         const Text text = vector_text(values, row);
         if (vector_is_missing(values, row) ||
-            (best->data && (int64_t)compare_texts(text, *best) * direction <= 0)) {
+            (best->data && !(extreme->is_least ? padded_text_precedes(text, *best)
+                                               : padded_text_precedes(*best, text)))) {
             continue;
         }
         char *room = (char *)best->data;

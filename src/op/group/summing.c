@@ -47,14 +47,6 @@ static void add_term(Total *total, uint32_t id, Term term) {
     }
 }
 
-static inline void add_number(Total *total, uint32_t id, Number number) {
-    if (!number.is_real && number.coefficient == (int64_t)number.coefficient) {
-        total_add_limb(total, id, number.scale, 0, (int64_t)number.coefficient);
-    } else {
-        add_term(total, id, term_of(number));
-    }
-}
-
 static inline uint32_t id_at(const uint32_t *ids, uint32_t row) {
     return ids ? ids[row] : 0;
 }
@@ -141,24 +133,48 @@ static void mark_alike(Total *total, const uint32_t *ids, const Vector *values) 
     }
 }
 
-void sum_values(Total *total, const uint32_t *ids, const Vector *values) {
-    bool are_alike = values->storage != STORE_NUMBER;
-    if (values->storage == STORE_INT) {
-        add_limbs(total, ids, values->ints, values->rows, values->scale, 0);
-    } else if (values->storage == STORE_REAL) {
-        for (uint32_t row = 0; row < values->rows; row += STRIP_ROWS) {
-            are_alike &= add_reals(total, ids_from(ids, row), values->reals + row,
-                                   (uint32_t)min_u64(STRIP_ROWS, values->rows - row), 0);
-        }
-    } else {
-        for (uint32_t row = 0; row < values->rows; row++) {
-            const Number number = values->numbers[row];
-            if (!(marks_of(number) & MARK_NAN)) {
-                add_number(total, id_at(ids, row), number);
+static void add_numbers(Total *total, const uint32_t *ids, const Vector *values) {
+    int64_t *planes[NUMBER_DIGITS + 1] = {0}; /* by scale, once used */
+    uint8_t *const marks = (uint8_t *)total->marks.bytes;
+    const uint8_t *const missing = values->missing;
+    const Number *number = values->numbers;
+    for (uint32_t row = 0, rows = values->rows; row < rows; row++, number++) {
+        const uint32_t id = id_at(ids, row);
+        const int64_t limb = (int64_t)number->coefficient;
+        int64_t sum = 0;
+        if (number->is_real || limb != number->coefficient) {
+            marks[id] |= marks_of(*number);
+            if (!(marks_of(*number) & MARK_NAN)) {
+                add_term(total, id, term_of(*number));
             }
+            continue;
+        }
+        marks[id] |= missing && missing[row] ? 0 : MARK_VALUE;
+        int64_t *const sums = planes[number->scale];
+        if (sums && !__builtin_add_overflow(sums[id], limb, &sum)) {
+            sums[id] = sum;
+        } else if (limb) {
+            total_add_limb(total, id, number->scale, 0, limb);
+            planes[number->scale] = total_plane(total, number->scale, 0);
         }
     }
-    if (are_alike) {
+}
+
+void sum_values(Total *total, const uint32_t *ids, const Vector *values) {
+    if (values->storage == STORE_NUMBER) {
+        add_numbers(total, ids, values);
+        return;
+    }
+    bool are_finite = true;
+    if (values->storage == STORE_INT) {
+        add_limbs(total, ids, values->ints, values->rows, values->scale, 0);
+    } else {
+        for (uint32_t row = 0; row < values->rows; row += STRIP_ROWS) {
+            are_finite &= add_reals(total, ids_from(ids, row), values->reals + row,
+                                    (uint32_t)min_u64(STRIP_ROWS, values->rows - row), 0);
+        }
+    }
+    if (are_finite) {
         mark_alike(total, ids, values);
     } else {
         mark_each(total, ids, values);
@@ -183,35 +199,34 @@ static void add_product(Total *total, uint32_t id, Number a, Number b) {
 
 /* A strip of one side of products. */
 typedef struct Factors {
-    const int64_t *ints; /* or NULL */
-    const double *reals; /* or NULL */
-    int32_t bits;        /* integers are at most 2^bits in magnitude */
+    const Vector *values;
+    uint32_t first, count;
+    bool are_ints;
+    int32_t bits;   /* integers are at most 2^bits in magnitude */
+    bool fit_reals; /* as doubles they are exact, and so are both halves of their products */
 } Factors;
 
 static Factors factors_of(const TotalKernels *kernels, const Vector *values, uint32_t first,
                           uint32_t count) {
-    if (values->storage == STORE_INT) {
+    Factors factors = {values, first, count, .are_ints = values->storage == STORE_INT};
+    if (factors.are_ints) {
         const IntRange range = kernels->range(values->ints + first, count);
-        const int32_t spare = (int32_t)min_u64((uint64_t)__builtin_clrsbll(range.low),
-                                               (uint64_t)__builtin_clrsbll(range.high));
-        return (Factors){.ints = values->ints + first, .bits = 63 - spare};
-    }
-    if (values->storage == STORE_REAL) {
+        factors.bits = 63 - (int32_t)min_u64((uint64_t)__builtin_clrsbll(range.low),
+                                             (uint64_t)__builtin_clrsbll(range.high));
+        factors.fit_reals = factors.bits < SPLIT_BITS;
+    } else if (values->storage == STORE_REAL) {
         const IntRange range = kernels->exponents(values->reals + first, count);
-        if (range.low > -FACTOR_EXPONENT_MAX && range.high < FACTOR_EXPONENT_MAX) {
-            return (Factors){.reals = values->reals + first};
-        }
+        factors.fit_reals = range.low > -FACTOR_EXPONENT_MAX && range.high < FACTOR_EXPONENT_MAX;
     }
-    return (Factors){0};
+    return factors;
 }
 
-static const double *factors_as_reals(const TotalKernels *kernels, Factors factors, uint32_t count,
-                                      double *room) {
-    if (factors.ints && factors.bits < SPLIT_BITS) {
-        kernels->to_reals(factors.ints, count, room);
-        return room;
+static const double *factors_as_reals(const TotalKernels *kernels, Factors factors, double *room) {
+    if (!factors.are_ints) {
+        return factors.values->reals + factors.first;
     }
-    return factors.reals;
+    kernels->to_reals(factors.values->ints + factors.first, factors.count, room);
+    return room;
 }
 
 static void add_product_strip(Total *total, const uint32_t *ids, const Vector *a, const Vector *b,
@@ -219,17 +234,17 @@ static void add_product_strip(Total *total, const uint32_t *ids, const Vector *a
     const TotalKernels *const kernels = total->kernels;
     const Factors x = factors_of(kernels, a, first, count);
     const Factors y = a == b ? x : factors_of(kernels, b, first, count);
-    const int32_t scale = (x.ints ? a->scale : 0) + (y.ints ? b->scale : 0);
-    if (x.ints && y.ints && x.bits + y.bits < 63) {
+    const int32_t scale = (x.are_ints ? a->scale : 0) + (y.are_ints ? b->scale : 0);
+    if (x.are_ints && y.are_ints && x.bits + y.bits < 63) {
         _Alignas(64) int64_t products[STRIP_ROWS];
-        kernels->multiply(x.ints, y.ints, count, products);
+        kernels->multiply(a->ints + first, b->ints + first, count, products);
         add_limbs(total, ids, products, count, scale, 0);
         return;
     }
-    _Alignas(64) double room[4][STRIP_ROWS];
-    const double *const x_reals = factors_as_reals(kernels, x, count, room[2]);
-    const double *const y_reals = a == b ? x_reals : factors_as_reals(kernels, y, count, room[3]);
-    if (x_reals && y_reals) {
+    if (x.fit_reals && y.fit_reals) {
+        _Alignas(64) double room[4][STRIP_ROWS];
+        const double *const x_reals = factors_as_reals(kernels, x, room[2]);
+        const double *const y_reals = a == b ? x_reals : factors_as_reals(kernels, y, room[3]);
         kernels->multiply_reals(x_reals, y_reals, count, room[0], room[1]);
         add_reals(total, ids, room[0], count, scale);
         add_reals(total, ids, room[1], count, scale);

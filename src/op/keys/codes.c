@@ -88,7 +88,7 @@ Number code_number(Coding coding, const int64_t *code) {
         return number_real(code_real(*code));
     }
     const Number exact = number_exact(*code >> coding.marks_reals, coding.scale);
-    return *code & coding.marks_reals ? number_real(number_to_double(exact)) : exact;
+    return (*code & coding.marks_reals) ? number_real(number_to_double(exact)) : exact;
 }
 
 static bool encode_missing(Coding coding, int64_t *code) {
@@ -195,18 +195,19 @@ void coder_convert(const Coder *coder, Coding from, const char *codes, size_t co
     }
 }
 
-/* NULL if the values do not fit. */
-static const int64_t *encode_vector(Coder *coder, Coding coding, const Vector *values) {
+/* False if the values do not fit. */
+static bool encode_vector(Coder *coder, Coding coding, const Vector *values,
+                          const int64_t **codes) {
     const TotalKernels *const kernels = coder->kernels;
     int64_t *const out = coder->scratch.ints;
-    const int64_t *codes = out;
+    *codes = out;
     const int64_t factor = values->storage == STORE_INT ? factor_for(coding, values->scale) : 0;
     if (factor) {
         if (factor == 1 ? kernels->has_missing(values->ints, values->rows)
                         : !multiply_all((const char *)values->ints, values->rows, factor, out)) {
-            return NULL;
+            return false;
         }
-        codes = factor == 1 ? values->ints : out;
+        *codes = factor == 1 ? values->ints : out;
     } else if (coding.kind == CODES_REAL && values->storage == STORE_REAL) {
         (coder->is_for_keys ? kernels->order_keys : kernels->order_reals)(values->reals,
                                                                           values->rows, out);
@@ -217,16 +218,16 @@ static const int64_t *encode_vector(Coder *coder, Coding coding, const Vector *v
                       ? encode_missing(coding, code)
                       : encode_number(coding, coder->is_for_keys, vector_number(values, row),
                                       code))) {
-                return NULL;
+                return false;
             }
         }
-        return out;
+        return true;
     }
-    if (!values->missing) {
-        return codes;
+    if (values->missing) {
+        kernels->mask(*codes, values->missing, values->rows, out);
+        *codes = out;
     }
-    kernels->mask(codes, values->missing, values->rows, out);
-    return out;
+    return true;
 }
 
 /* The narrowest coding that may hold the values too, going by their kinds and scales. */
@@ -249,36 +250,36 @@ static Coding coding_with(const Coder *coder, const Vector *values) {
     return coding;
 }
 
-/* Leaves `*codes` NULL, and all else as it was, unless both the values and the stored codes fit. */
-static Status try_coding(Coder *coder, Coding coding, const Vector *values, Slab *stored,
-                         size_t stored_count, const int64_t **codes, Error *err) {
-    *codes = encode_vector(coder, coding, values);
-    if (*codes && stored_count) {
-        Slab rewritten = {0};
-        TRY(slab_reserve(&rewritten, stored_count * coding_width(coding) * sizeof(int64_t), err));
-        if (!convert(coder->coding, stored->bytes, stored_count, coding, coder->is_for_keys,
-                     rewritten.ints)) {
-            slab_free(&rewritten);
-            *codes = NULL;
-            return OK;
-        }
+/* Takes the coding if the stored codes fit it, and else changes nothing. */
+static Status try_coding(Coder *coder, Coding coding, Slab *stored, size_t stored_count, bool *fits,
+                         Error *err) {
+    Slab rewritten = {0};
+    TRY(slab_reserve(&rewritten, stored_count * coding_width(coding) * sizeof(int64_t), err));
+    *fits = convert(coder->coding, stored->bytes, stored_count, coding, coder->is_for_keys,
+                    rewritten.ints);
+    coder->coding = *fits ? coding : coder->coding;
+    if (*fits && stored_count) {
         slab_free(stored);
         *stored = rewritten;
+    } else {
+        slab_free(&rewritten);
     }
-    coder->coding = *codes ? coding : coder->coding;
     return OK;
 }
 
 Status coder_encode(Coder *coder, const Vector *values, Slab *stored, size_t stored_count,
                     const int64_t **codes, Error *err) {
     TRY(slab_reserve(&coder->scratch, sizeof(int64_t) * BATCH_ROWS * CODE_WIDE_WORDS, err));
-    if ((*codes = encode_vector(coder, coder->coding, values))) {
+    if (encode_vector(coder, coder->coding, values, codes)) {
         return OK;
     }
     const Coding choices[] = {
         coding_with(coder, values), {.kind = CODES_REAL}, {.kind = CODES_WIDE}};
-    for (size_t i = 0; i < COUNT_OF(choices) && !*codes; i++) {
-        TRY(try_coding(coder, choices[i], values, stored, stored_count, codes, err));
+    bool fits = false;
+    for (size_t i = 0; i < COUNT_OF(choices) && !fits; i++) {
+        if (encode_vector(coder, choices[i], values, codes)) {
+            TRY(try_coding(coder, choices[i], stored, stored_count, &fits, err));
+        }
     }
     return OK;
 }

@@ -149,7 +149,9 @@ static Status place_range(Dictionary *dictionary, Error *err) {
         reach >= INT32_MAX) {
         return OK;
     }
-    const uint64_t span = reach < KEY_RANGE_SMALL ? KEY_RANGE_SMALL : 2 * reach;
+    const uint64_t span = reach < KEY_RANGE_TINY    ? KEY_RANGE_TINY
+                          : reach < KEY_RANGE_SMALL ? KEY_RANGE_SMALL
+                                                    : 2 * reach;
     range->base = (int64_t)((uint64_t)dictionary->extent.low - (span - reach - 1) / 2);
     if (place_in_range(range, CODE_MISSING) < span) {
         return OK;
@@ -178,7 +180,7 @@ static Status list_new_integers(Dictionary *dictionary, uint32_t first, Error *e
         TRY(place_range(dictionary, err));
         first = 0;
     }
-    range->is_small = range->span == KEY_RANGE_SMALL && size <= UINT8_MAX;
+    range->is_small = range->span <= KEY_RANGE_SMALL && size <= UINT8_MAX;
     for (uint32_t id = first; range->span && id < size; id++) {
         const uint64_t at = place_in_range(range, keys[id]);
         if (at < range->span) {
