@@ -25,6 +25,7 @@ Status inherit_leave_notes(Findings *found, Arena *arena, Error *err) {
     notes->decimal = found->decimal;
     notes->has_header = found->has_header;
     notes->has_stray_quotes = found->layout.has_stray_quotes;
+    notes->has_footer = found->layout.has_footer;
     notes->cells = found->layout.cells;
     found->schema.layout = (Text){(const char *)notes, sizeof *notes};
     return OK;
@@ -207,8 +208,9 @@ Status inherit_layout(const LayoutRequest *request, Arena *arena, Findings *foun
                       Error *err) {
     const Text text = request->sample;
     Notes notes;
-    *fits = inherit_notes(request->options, &notes) && has_same_names(request) && text.size &&
-            text.size <= MAX_ROW_BYTES && text.data[0] != '#' && !is_line_break(text.data[0]) &&
+    *fits = inherit_notes(request->options, &notes) && !notes.has_footer &&
+            has_same_names(request) && text.size && text.size <= MAX_ROW_BYTES &&
+            text.data[0] != '#' && !is_line_break(text.data[0]) &&
             (notes.dialect.escape || !memmem(text.data, text.size, "\\\"", 2));
     if (!*fits) {
         return OK;

@@ -10,6 +10,7 @@ typedef struct Notes {
     char decimal;
     bool has_header;
     bool has_stray_quotes;
+    bool has_footer;
     uint32_t cells;
 } Notes;
 

@@ -211,6 +211,7 @@ static void describe_rows(Search *search) {
     for (uint32_t row = heading->first_row; row < sample->count; row++) {
         layout->has_stray_quotes |= sample->rows[row].record.has_stray_quote;
     }
+    layout->has_footer = sample->has_rule && layout->columns == 1;
     found->has_title = heading->title != NO_ROW;
     found->lacks_first_name = heading->lacks_first_name;
     found->header_from = found->has_header ? sample->rows[heading->header].begin : 0;

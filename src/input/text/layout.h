@@ -12,6 +12,7 @@ typedef struct Layout {
     uint32_t columns;
     uint32_t cells; /* in a usual row; those past the columns are empty */
     bool has_stray_quotes;
+    bool has_footer; /* a line such as (3 rows) is no row, though it fits a single column */
     /* The header's cells if rows that repeat it are to be passed over, else NULL. `witness` is a
      * named number or date column, whose cell tells such a row from the others. */
     const Text *repeated;

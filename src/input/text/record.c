@@ -212,7 +212,7 @@ static size_t count_leading(Text text, const char *bytes) {
 bool record_is_decoration(Text line) {
     line = text_trim(line);
     if (count_leading(line, "-+=|: \t") == line.size) {
-        return memmem(line.data, line.size, "---", 3) || memmem(line.data, line.size, "===", 3);
+        return memmem(line.data, line.size, "--", 2) || memmem(line.data, line.size, "===", 3);
     }
     if (count_leading(line, "`") == 3) {
         return true;

@@ -54,6 +54,7 @@ static uint32_t add_hash_lines(Sample *sample, bool is_whole, bool only_remarks,
 
 static void add_body(Sample *sample, bool is_whole, uint32_t at) {
     sample->body = sample->count;
+    sample->has_rule = false;
     sample->state = RECORD_WHOLE;
     /* One more, for the header. */
     while (sample->count - sample->body <= SAMPLE_ROWS && !sample->memory.failed) {
@@ -69,7 +70,11 @@ static void add_body(Sample *sample, bool is_whole, uint32_t at) {
         }
         at = row.record.end;
         const Text line = {sample->text.data + row.begin, at - row.begin};
-        if (!row.record.is_blank && !record_is_decoration(line)) {
+        const bool is_comment = sample->body && line.data[0] == '#' && sample_is_remark(line) &&
+                                sample->dialect.separator == ' ';
+        if (record_is_decoration(line)) {
+            sample->has_rule |= sample->count == sample->body + 1;
+        } else if (!row.record.is_blank && !is_comment) {
             add_row(sample, &row);
         }
     }

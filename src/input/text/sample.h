@@ -20,6 +20,7 @@ typedef struct Sample {
     uint32_t stop;     /* where that record begins */
     uint32_t width;    /* the commonest number of cells in the body */
     uint32_t filled;   /* how many of those any row fills */
+    bool has_rule;     /* a line such as ---+--- follows the body's first row */
     Buffer memory, spans, cells;
     Arena arena;
     bool has_failed;

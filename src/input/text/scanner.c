@@ -17,6 +17,11 @@ typedef struct Progress {
     RecordState state; /* of the record at `at`, if it was looked at */
 } Progress;
 
+/* What begins the lines that are to be looked at one by one, or 0. */
+static char watched_initial(const Layout *layout) {
+    return (char)(layout->dialect.comment || !layout->has_footer ? layout->dialect.comment : '(');
+}
+
 static Status fill(Scanner *scanner, Error *err) {
     /* Long rows need more bytes to make a block worth its overhead. */
     const size_t blocks = scanner->layout->cells > WIDE_CELLS ? 2 : 1;
@@ -97,7 +102,7 @@ static Status add_run(Scanner *scanner, ScanMode mode, Progress *progress, bool 
                  .to = progress->to,
                  .separator = dialect->separator,
                  .quote = dialect->quote,
-                 .comment = dialect->comment,
+                 .comment = watched_initial(layout),
                  .escape = dialect->escape,
                  .initial =
                      (char)(layout->repeated ? layout->repeated[layout->witness].data[0] : 0),
@@ -155,18 +160,19 @@ static void add_record(Scanner *scanner, Progress *progress) {
         return;
     }
     progress->at = record.end + (index->dialect->lines && record.end < progress->text.size);
-    if (record.is_blank) {
+    const Layout *const layout = scanner->layout;
+    const Text line = {index->text + begin, record.end - begin};
+    const bool fits = record_fits(&record, layout->columns);
+    const bool may_be_footer = watched_initial(layout) == '(' && line.data[0] == '(';
+    if (record.is_blank || ((!fits || may_be_footer) && record_is_decoration(line))) {
         return;
     }
-    if (!record_fits(&record, scanner->layout->columns)) {
-        if (record_is_decoration((Text){index->text + begin, record.end - begin})) {
-            return;
-        }
+    if (!fits) {
         for (uint32_t cell = 0; cell < index->cells; cell++) {
             spans.begins[cell] = spans.ends[cell] = begin;
         }
         buffer_append(&scanner->broken, &index->rows, sizeof index->rows);
-    } else if (scanner->layout->repeated && repeats_header(scanner, index->rows)) {
+    } else if (layout->repeated && repeats_header(scanner, index->rows)) {
         return;
     }
     index->traits |= TRAIT_NON_ASCII;
@@ -210,7 +216,8 @@ static Status add_any_rows(Scanner *scanner, Progress *progress, Error *err) {
 static ScanMode fitting_mode(const Scanner *scanner, uint64_t lines) {
     const CellIndex *const index = &scanner->index;
     const ScanMode fullest = fullest_mode(index->dialect);
-    if (fullest != SCAN_QUOTED || index->dialect->comment || (index->traits & TRAIT_QUOTES)) {
+    if (fullest != SCAN_QUOTED || watched_initial(scanner->layout) ||
+        (index->traits & TRAIT_QUOTES)) {
         return fullest;
     }
     const uint32_t last_end = index->ends[(size_t)index->rows * index->cells - 1];
@@ -256,7 +263,7 @@ static Status prepare(Scanner *scanner, Error *err) {
     scanner->index =
         (CellIndex){.dialect = &layout->dialect, .isa = scanner->isa, .cells = layout->cells};
     const ScanMode fullest = fullest_mode(&layout->dialect);
-    scanner->mode = fullest == SCAN_QUOTED && !layout->dialect.comment ? SCAN_PLAIN : fullest;
+    scanner->mode = fullest == SCAN_QUOTED && !watched_initial(layout) ? SCAN_PLAIN : fullest;
     scanner->run_rows = BATCH_ROWS;
     scanner->density = USUAL_DENSITY;
     return cell_index_reserve(&scanner->index, scanner->most_bytes / layout->cells, err);

@@ -51,7 +51,7 @@ static Trial try_dialect(const LayoutRequest *request, Sample *sample, Dialect d
         trial.rows++;
         trial.split += record->cells > 1;
         trial.alike += record->cells == sample->width && sample->width > 1;
-        trial.loose += record->has_loose_quote || record->is_torn;
+        trial.loose += record->has_loose_quote || record->has_stray_quote || record->is_torn;
     }
     return trial;
 }
