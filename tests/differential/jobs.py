@@ -6,14 +6,14 @@ from tables import joined_columns, key_columns, main_columns, random_table
 
 
 class Job:
-    def __init__(self, rng, folder):
+    def __init__(self, rng, folder, count):
         self.rng = rng
         self.database = connect()
         self.arguments = []
         self.kinds = {}  # of every column that the job can name
         self.cells = set()  # the columns that print as they were read
         self.keys = []  # the columns that it can group by
-        self.read(folder)
+        self.read(folder, count)
         self.compute()
         command = rng.choice(["topn", "topn", "topn", "sort", "convert"] + ["groupby"] * 4)
         self.arguments.insert(0, command)
@@ -34,10 +34,9 @@ class Job:
                 selected += [f"{alias}.{column.name}{end} as {name}{end}" for end in ("", "_cell")]
         return ", ".join(selected)
 
-    def read(self, folder):
+    def read(self, folder, count):
         rng = self.rng
         keys = key_columns(rng)
-        count = rng.choice([0, 1, 2, 5, 5, 30, 30, 30, 200, 200, 200, 1500, 9000, 20000])
         main = random_table(rng, main_columns(rng, keys), count)
         main.load(self.database, "l")
         self.arguments += main.write(rng, folder, "main", rng.choice([1, 1, 3]))
@@ -62,7 +61,8 @@ class Job:
 
     def compute(self):
         rng = self.rng
-        self.expressions = Expressions(rng, dict(self.kinds))
+        self.expressions = Expressions(rng, self.kinds | {"_row": "exact"})
+        self.rows = f"select *, id as _row from ({self.rows})"
         for name in ["u", "v"][: rng.choice([0, 0, 1, 2])]:
             kind = rng.choice(["exact", "exact", "float", "text", "bool", "date"])
             term = self.expressions.term(kind, rng.randint(1, 3))

@@ -28,7 +28,7 @@ def split_rows(text, delimiter):
 
 def read_hdf5_column(dataset):
     if h5py.check_string_dtype(dataset.dtype):
-        return list(dataset.asstr("utf-8"))
+        return list(dataset.asstr("utf-8")[:])
     fill = dataset.attrs.get("_FillValue")
     return [None if value == fill else value for value in dataset[:].tolist()]
 

@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Runs random jobs on random tables, at random rank counts, and compares them with SQLite.
 
-Each case depends on its seed alone. `--seed N --count 1 --keep DIR` leaves case N's files in DIR/N.
+Each case depends only on its seed and the lists of sizes and rank counts.
+`--seed N --count 1 --keep DIR` leaves case N's files in DIR/N.
 """
 
 import argparse
@@ -30,7 +31,7 @@ def lacks_kernel(program, kernel):
 
 def run_in(folder, seed, options):
     rng = random.Random(seed)
-    job = Job(rng, folder)
+    job = Job(rng, folder, rng.choice(options.rows))
     output_options, result = rng.choice(OUTPUTS)
     arguments = job.arguments + output_options + ["--overwrite"] * ("-o" in output_options)
     arguments += rng.choice([[], ["--memory", "1M"]])
@@ -55,6 +56,10 @@ def run_case(seed, options):
         return run_in(folder, seed, options)
 
 
+def counts(text):
+    return [int(count) for count in text.split(",")]
+
+
 def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
@@ -64,9 +69,15 @@ def main():
     parser.add_argument("--count", type=int, default=200, help="of cases")
     parser.add_argument(
         "--ranks",
-        type=lambda text: [int(count) for count in text.split(",")],
+        type=counts,
         default=[1, 1, 1, 2, 2, 3, 3, 4, 7],
         help="rank counts to draw from",
+    )
+    parser.add_argument(
+        "--rows",
+        type=counts,
+        default=[0, 1, 2, 5, 5, 30, 30, 30, 200, 200, 200, 1500, 9000, 20000],
+        help="table sizes to draw from",
     )
     parser.add_argument("--keep", type=Path, metavar="DIR", help="leave the cases' files here")
     options = parser.parse_args()
