@@ -2,10 +2,9 @@
 
 #include "comm/comm.h"
 #include "io/file.h"
-#include "kernel/packing.h"
+#include "output/hdf5/chunk.h"
 #include "output/typed/encode.h"
 
-#include <libdeflate.h>
 #include <stdlib.h>
 
 enum {
@@ -26,8 +25,8 @@ struct Columns {
     Draft draft;
     Hdf5File *file;  /* on rank 0 */
     Backlog parcels; /* on the others */
-    Buffer parcel, shuffled;
-    struct libdeflate_compressor *compressor;
+    Buffer parcel;
+    ChunkPacker packer;
     Buffer blocks[];
 };
 
@@ -77,10 +76,6 @@ static Status open_file(Columns *self, Error *err) {
     Status status = is_first ? draft_create(self->target, &self->draft, err) : OK;
     TRY(draft_share(runtime, self->target, status, writes_in_place, &self->draft, err));
     status = is_first ? create_file(self, err) : OK;
-    if (status == OK && self->plan.chunk_rows &&
-        !(self->compressor = libdeflate_alloc_compressor(GZIP_LEVEL))) {
-        status = fail_memory(err);
-    }
     TRY(comm_broadcast(runtime, status, &self->offsets, err));
     if (writes_in_place) {
         reserve_places(self);
@@ -128,17 +123,12 @@ static Status compress_chunk(Columns *self, uint32_t column, Text elements, Erro
     const size_t size = self->block_rows * width;
     Buffer *const block = &self->blocks[column];
     const size_t start = (size_t)(elements.data - block->data);
-    const size_t bound = libdeflate_zlib_compress_bound(self->compressor, size);
-    if (!buffer_room(block, size - elements.size) || !buffer_room(&self->shuffled, size) ||
-        !buffer_room(&self->parcel, bound)) {
+    if (!buffer_room(block, size - elements.size)) {
         return fail_memory(err);
     }
     memset(block->data + start + elements.size, 0, size - elements.size);
-    packing_kernels(self->runtime->isa)
-        ->shuffle(block->data + start, self->block_rows, width, self->shuffled.data);
-    self->parcel.size += libdeflate_zlib_compress(self->compressor, self->shuffled.data, size,
-                                                  self->parcel.data + self->parcel.size, bound);
-    return OK;
+    return chunk_pack(&self->packer, self->runtime->isa, block->data + start, self->block_rows,
+                      width, &self->parcel, err);
 }
 
 /* Rows that lie within one block of the file. */
@@ -227,9 +217,8 @@ void columns_free(Columns *self) {
     for (uint32_t i = 0; i < self->plan.schema->count; i++) {
         buffer_free(&self->blocks[i]);
     }
-    libdeflate_free_compressor(self->compressor);
+    chunk_packer_free(&self->packer);
     buffer_free(&self->offsets);
     buffer_free(&self->parcel);
-    buffer_free(&self->shuffled);
     free(self);
 }

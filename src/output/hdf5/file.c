@@ -1,5 +1,6 @@
 #include "output/hdf5/file.h"
 
+#include "output/hdf5/chunk.h"
 #include "output/hdf5/driver.h"
 #include "output/names.h"
 

@@ -11,8 +11,6 @@ typedef struct FilePlan {
     uint64_t chunk_rows; /* of the compressed datasets of fixed width; 0 for none */
 } FilePlan;
 
-enum { GZIP_LEVEL = 1 };
-
 /* Rows of one dataset that must go through the library. Their bytes follow it. */
 typedef struct Parcel {
     uint64_t first, rows;
