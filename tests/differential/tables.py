@@ -125,7 +125,8 @@ class Table:
                 elif column.kind == "float":
                     data = np.array(values, "f8")
                 else:
-                    width = "i8" if column.kind == "wide" else rng.choice(["i2", ">i4", "i8"])
+                    is_short = all(abs(value or 0) < -FILL for value in values)
+                    width = rng.choice(["i2", ">i4", "i8"]) if is_short else "i8"
                     data = np.array([FILL if value is None else value for value in values], width)
                 storage = {}
                 if values and rng.random() < 0.4:
