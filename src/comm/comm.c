@@ -1,5 +1,7 @@
 #include "comm/communicator.h"
 
+#include "base/clock.h"
+
 #include <stdlib.h>
 
 static void count_nodes(Runtime *runtime) {
@@ -57,6 +59,19 @@ int32_t comm_nodes(const Runtime *runtime) {
 
 int32_t comm_node_ranks(const Runtime *runtime) {
     return runtime->comm->node_ranks;
+}
+
+void comm_wait_gently(MPI_Request *requests, int count) {
+    static const double SPIN_SECONDS = 0.002;
+    const double since = clock_seconds();
+    for (int done = 0; done < count;) {
+        int is_done = 0;
+        MPI_Test(&requests[done], &is_done, MPI_STATUS_IGNORE);
+        done += is_done;
+        if (!is_done && clock_seconds() - since > SPIN_SECONDS) {
+            nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
+        }
+    }
 }
 
 Status comm_first_error(Runtime *runtime, Status so_far, Error *err) {

@@ -5,6 +5,8 @@
 
 #include <mpi.h>
 
+enum { TAG_GO = 1, TAG_BLOCK, TAG_ASK, TAG_HEAD };
+
 typedef struct Comm {
     MPI_Comm ranks;
     int32_t nodes;
@@ -12,6 +14,10 @@ typedef struct Comm {
     /* One entry per rank each, made once so that no collective can fail for want of them. */
     int *send_counts, *send_offsets, *receive_counts, *receive_offsets;
 } Comm;
+
+/* MPI_Waitall would spin, taking the core from a rank that shares it or from the writer of a pipe.
+ */
+void comm_wait_gently(MPI_Request *requests, int count);
 
 /* The communicator for one more collective call, which it counts. */
 static inline MPI_Comm comm_for_call(Runtime *runtime) {

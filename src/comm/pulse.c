@@ -5,7 +5,6 @@
 
 static const double ROUND_SECONDS = 0.25;
 static const double TEST_SECONDS = 0.005;
-static const double SPIN_SECONDS = 0.002;
 
 void pulse_start(Pulse *pulse, Runtime *runtime, const char *phase, const char *unit,
                  uint64_t total) {
@@ -58,14 +57,10 @@ void pulse_beat(Pulse *pulse, uint64_t done) {
     }
 }
 
-/* MPI_Wait would spin, taking the core from a rank that shares it or from the writer of a pipe. */
 static void wait_for_round(Pulse *pulse) {
-    const double since = clock_seconds();
-    while (pulse->is_in_round) {
+    if (pulse->is_in_round) {
+        comm_wait_gently(pulse->requests, 2);
         test_round(pulse);
-        if (pulse->is_in_round && pulse->tested - since > SPIN_SECONDS) {
-            nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
-        }
     }
 }
 

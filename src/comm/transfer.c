@@ -3,8 +3,6 @@
 
 #include <limits.h>
 
-enum { TAG_GO = 1, TAG_BLOCK = 2 };
-
 static Status too_large(Error *err) {
     return fail_data(err, "more than 2 GiB would go to or from one rank in one message");
 }

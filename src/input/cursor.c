@@ -91,8 +91,7 @@ static void leave_part(Cursor *cursor) {
     close_table(cursor);
 }
 
-/* Leaves `table` NULL if the part has nothing to give. */
-static Status enter_part(Cursor *cursor, Error *err) {
+Status cursor_enter_part(Cursor *cursor, Error *err) {
     Inputs *const inputs = cursor->inputs;
     const Part *const part = &inputs->parts[cursor->part];
     cursor->last_extent = (Extent){0};
@@ -138,7 +137,7 @@ Status cursor_next(Cursor *cursor, Error *err) {
     cursor->part_row += cursor->block.rows;
     cursor->block.rows = 0;
     while (!cursor->block.rows && cursor->part < cursor->inputs->part_count) {
-        TRY(cursor->table ? read_block(cursor, err) : enter_part(cursor, err));
+        TRY(cursor->table ? read_block(cursor, err) : cursor_enter_part(cursor, err));
     }
     return OK;
 }

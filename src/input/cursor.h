@@ -14,6 +14,8 @@ typedef struct Cursor {
     Cutoff cutoff;
     uint64_t next_wanted; /* after a first scan, parts that end before this row are not opened */
 
+    bool is_dealt; /* its blocks come from anywhere, and `row` counts from the top of the input */
+
     /* The current block. */
     RowBlock block;
     uint64_t row;      /* of its first row, within the slice */
@@ -36,6 +38,9 @@ typedef struct Cursor {
 
 Status column_check_use(const Column *column, uint8_t use, Error *err);
 
+/* Opens the next part, as cursor_next() does. It leaves `table` NULL if that has nothing to give.
+ */
+Status cursor_enter_part(Cursor *cursor, Error *err);
 /* `block.rows` is 0 at the end. */
 Status cursor_next(Cursor *cursor, Error *err);
 void cursor_close(Cursor *cursor);

@@ -2,6 +2,7 @@
 
 #include "comm/comm.h"
 #include "comm/pulse.h"
+#include "input/dealt_scan.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -146,6 +147,9 @@ static Status locate_failure(const Attempt *attempt, uint64_t lines_before, Erro
 }
 
 Status scan_inputs(Inputs *inputs, const Consumer *consumer, uint64_t *rows, Error *err) {
+    if (dealt_scan_suits(inputs, consumer)) {
+        return dealt_scan(inputs, consumer, rows, err);
+    }
     Runtime *const runtime = inputs->runtime;
     Report *const reports = calloc((size_t)runtime->ranks, sizeof *reports);
     Status status = comm_agree(runtime, reports ? OK : fail_memory(err), err);

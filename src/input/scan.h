@@ -14,6 +14,7 @@ typedef struct Consumer {
     Status (*start)(void *context, Cursor *cursor, Error *err);
     /* Setting `*is_enough` on rank 0 ends the whole scan. May be NULL. */
     Status (*consume)(void *context, Cursor *cursor, bool *is_enough, Error *err);
+    bool takes_any_blocks; /* a rank's rows need not be one slice, though they rise */
 } Consumer;
 
 /* Collective. A failure is the first in input order. Gives how many rows this rank's slice has. */

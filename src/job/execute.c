@@ -61,7 +61,8 @@ static Status rank_rows(void *context, Rows *rows, Error *err) {
     TRY(rows_batch(rows, &run->plan->result.keys, &keys, err));
     const uint32_t *wanted = NULL;
     uint32_t count = 0;
-    const uint64_t first = row_position(run->runtime, run->offered);
+    const uint64_t first =
+        rows->cursor->is_dealt ? rows->cursor->row : row_position(run->runtime, run->offered);
     run->offered += rows->count;
     TRY(ranker_offer(run->ranker, groups, keys, first, &wanted, &count, err));
     if (!count) {
@@ -86,7 +87,8 @@ static Status rank(Execution *run, Pass pass, const SlotList *payload, Error *er
                        .take = rank_rows,
                        .bounded_slot = slot_list_at(&result->keys, 0),
                        .is_descending = run->rank_spec.keys[0].descending,
-                       .bound = pass.positions ? NULL : bound_ranking};
+                       .bound = pass.positions ? NULL : bound_ranking,
+                       .takes_any_blocks = !pass.join};
     TRY(pass_run(&pass, err));
     enter(run, PHASE_SHUFFLE);
     return ranker_finish(run->ranker, OK, err);
@@ -225,8 +227,11 @@ static Status next_groups(void *context, Batch *batch, Error *err) {
 
 static Status group_then_produce(Execution *run, Pass pass, Error *err) {
     const Grouping *const grouping = &run->plan->grouping;
-    pass.sink =
-        (Sink){run, {&grouping->keys, &grouping->values}, start_grouping, .take = group_rows};
+    pass.sink = (Sink){run,
+                       {&grouping->keys, &grouping->values},
+                       start_grouping,
+                       .take = group_rows,
+                       .takes_any_blocks = true};
     TRY(pass_run(&pass, err));
     enter(run, PHASE_SHUFFLE);
     TRY(grouper_finish(run->grouper, OK, err));

@@ -257,11 +257,18 @@ static Status run_prepared(PassState *state, Error *err) {
     Runtime *const runtime = state->runtime;
     Inputs *const inputs = pass->inputs;
     uint64_t rows = 0;
-    const bool is_shared = runtime->ranks > 1 && !inputs->listing.has_pipe;
-    if ((state->numbers_rows || pass->cannot_repeat) && is_shared && !inputs->is_scanned) {
+    /* Rejects are saved, and a shuffled join's matches found, in the order of the slices. */
+    const bool needs_slices =
+        (pass->bad_rows && pass->bad_rows->rejects) || (pass->join && pass->join->shuffled);
+    const Consumer consumer = {state, pass->phase, start, consume,
+                               pass->sink.takes_any_blocks && !needs_slices};
+    const bool is_stream =
+        inputs->listing.has_pipe || (inputs->listing.count == 1 && inputs->schema.is_stream);
+    if ((state->numbers_rows || pass->cannot_repeat) && runtime->ranks > 1 && !is_stream &&
+        !inputs->is_scanned) {
         TRY(scan_inputs(inputs, &(Consumer){.phase = "count"}, &rows, err));
     }
-    TRY(scan_inputs(inputs, &(Consumer){state, pass->phase, start, consume}, &rows, err));
+    TRY(scan_inputs(inputs, &consumer, &rows, err));
     if (pass->bad_rows && !pass->is_repeat) {
         runtime->counters.rows_read += inputs->is_made_up ? 0 : rows;
         runtime->counters.bad_rows += state->bad_count;

@@ -17,6 +17,7 @@ typedef struct Sink {
     bool (*bound)(void *context, Number *bound);
     /* Optional: nothing more is wanted. */
     bool (*is_full)(void *context);
+    bool takes_any_blocks; /* see Consumer */
 } Sink;
 
 typedef struct BadRows {
