@@ -4,6 +4,7 @@
 #include "cli/progress.h"
 
 #include <errno.h>
+#include <hdf5.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <string.h>
@@ -48,6 +49,8 @@ static int run(const Arguments *arguments, const Launch *launch) {
         if (rank == 0) {
             fprintf(stderr, "mpimr: %s\n", error.message);
         }
+        /* After a damaged file, HDF5 1.10 would add complaints of its own as it shuts down. */
+        H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
         return (int)status;
     }
     print_notices(mpimr_job_report(arguments->job, MPIMR_REPORT_NOTICES));

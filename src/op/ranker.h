@@ -34,7 +34,7 @@ void ranker_free(Ranker *ranker); /* NULL is fine */
  * `groups` and `keys` are still valid.
  *
  * Row i has position first_position + i, and the lower position wins a tie. Positions rise from
- * call to call, and from rank to rank. */
+ * call to call, and no two ranks share one. */
 Status ranker_offer(Ranker *ranker, Batch groups, Batch keys, uint64_t first_position,
                     const uint32_t **wanted, uint32_t *wanted_count, Error *err);
 Status ranker_keep(Ranker *ranker, Batch payload, Error *err);
