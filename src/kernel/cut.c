@@ -142,6 +142,19 @@ static uint64_t count_lines(Text text) {
     return lines;
 }
 
+static bool holds_any(Text text, const char bytes[4]) {
+    for (size_t at = 0; at < text.size; at += CHUNK_BYTES) {
+        const Chunk chunk = chunk_load(text.data + at);
+        const uint64_t found = chunk_either(chunk, bytes[0], bytes[1]) |
+                               chunk_either(chunk, bytes[2], bytes[3]) |
+                               chunk_between(chunk, (char)0x80, (char)0xff);
+        if (found) {
+            return at + bits_first(found) < text.size;
+        }
+    }
+    return false;
+}
+
 #if defined(KERNEL_AVX512) || defined(KERNEL_AVX2)
 
 /* A pair of bytes has a fault if three of its half bytes all allow for it. */
@@ -238,5 +251,5 @@ static bool is_utf8(Text text) {
 
 #endif
 
-const CutKernels KERNEL_TABLE(cut) = {cut,       find_initial, trim,        unwrap, find_holding,
-                                      any_empty, mark_empty,   count_lines, is_utf8};
+const CutKernels KERNEL_TABLE(cut) = {cut,       find_initial, trim,        unwrap,    find_holding,
+                                      any_empty, mark_empty,   count_lines, holds_any, is_utf8};

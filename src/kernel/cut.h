@@ -30,6 +30,8 @@ typedef struct CutKernels {
 
     /* Each CR, and each LF that follows no CR. It reads one byte before the text. */
     uint64_t (*count_lines)(Text text);
+    /* Whether any byte is not ASCII, or is one of the four. */
+    bool (*holds_any)(Text text, const char bytes[4]);
     /* For text between two ASCII bytes. It reads three bytes before the text, and may be false
      * because of them. */
     bool (*is_utf8)(Text text);

@@ -33,4 +33,14 @@ static void a_cr_and_its_lf_are_one_line_end(void) {
     }
 }
 
-UNIT_MAIN(TEST(utf8_is_judged_as_the_library_does), TEST(a_cr_and_its_lf_are_one_line_end))
+static void only_bytes_within_the_text_are_found(void) {
+    char memory[256] = {[70] = '$', [150] = (char)0xc3};
+    for (Isa isa = ISA_PORTABLE; isa < ISA_COUNT && isa_is_supported(isa); isa++) {
+        CU_ASSERT(!cut_kernels(isa)->holds_any((Text){memory, 70}, "abc$"));
+        CU_ASSERT(cut_kernels(isa)->holds_any((Text){memory, 71}, "abc$"));
+        CU_ASSERT(cut_kernels(isa)->holds_any((Text){memory, 151}, "abcd"));
+    }
+}
+
+UNIT_MAIN(TEST(only_bytes_within_the_text_are_found), TEST(utf8_is_judged_as_the_library_does),
+          TEST(a_cr_and_its_lf_are_one_line_end))

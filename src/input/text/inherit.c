@@ -4,6 +4,8 @@
 #include "input/cells.h"
 #include "input/text/scanner.h"
 
+enum { GLANCE_BYTES = 512 };
+
 static const char FORMAT[4] = {'t', 'e', 'x', 't'};
 
 bool inherit_notes(const InputOptions *options, Notes *notes) {
@@ -173,6 +175,21 @@ static Status rehearse(Rehearsal *rehearsal, const Findings *found, bool *fits, 
     return OK;
 }
 
+/* Whether no cell could show a style, and none has to. The first rows then tell all there is. */
+static bool is_plain(const LayoutRequest *request, const Findings *found, Text rows) {
+    for (uint32_t i = 0; i < found->schema.count; i++) {
+        const Column *const column = &found->schema.columns[i];
+        if (!column->has_values || column->field.style.decimal_comma ||
+            column->field.style.date_order) {
+            return false;
+        }
+    }
+    const Dialect *const dialect = &found->layout.dialect;
+    const char signs[4] = {'$', '%', (char)(dialect->separator == ',' ? dialect->quote : ','),
+                           (char)(dialect->separator == ';' ? '.' : '$')};
+    return !cut_kernels(request->isa)->holds_any(rows, signs);
+}
+
 static Status sample_fits(const LayoutRequest *request, const Findings *found, bool *fits,
                           Error *err) {
     const Text text = request->sample;
@@ -180,13 +197,15 @@ static Status sample_fits(const LayoutRequest *request, const Findings *found, b
                      .end = text.data + text.size,
                      .end_offset = text.size,
                      .is_last = true};
+    const Text rows = window_text(&window);
+    const size_t bytes = is_plain(request, found, rows) ? GLANCE_BYTES : rows.size;
     Rehearsal rehearsal;
     rehearsal.scanner = (Scanner){.path = request->path,
                                   .layout = &found->layout,
                                   .window = &window,
                                   .isa = request->isa,
-                                  .end = UINT64_MAX,
-                                  .most_bytes = text.size};
+                                  .end = found->data_from + bytes,
+                                  .most_bytes = bytes};
     rehearsal.cells = rehearsal.values = (Vector){0};
     const Status status = rehearse(&rehearsal, found, fits, err);
     scanner_free(&rehearsal.scanner);
@@ -204,6 +223,12 @@ static bool has_same_names(const LayoutRequest *request) {
     return is_same;
 }
 
+static bool has_escaped_quote(const Dialect *dialect, Text text) {
+    const char escaped[] = {'\\', dialect->quote};
+    return memchr(text.data, escaped[0], text.size) && memchr(text.data, escaped[1], text.size) &&
+           memmem(text.data, text.size, escaped, sizeof escaped);
+}
+
 Status inherit_layout(const LayoutRequest *request, Arena *arena, Findings *found, bool *fits,
                       Error *err) {
     const Text text = request->sample;
@@ -211,7 +236,7 @@ Status inherit_layout(const LayoutRequest *request, Arena *arena, Findings *foun
     *fits = inherit_notes(request->options, &notes) && !notes.has_footer &&
             has_same_names(request) && text.size && text.size <= MAX_ROW_BYTES &&
             text.data[0] != '#' && !is_line_break(text.data[0]) &&
-            (notes.dialect.escape || !memmem(text.data, text.size, "\\\"", 2));
+            !has_escaped_quote(&notes.dialect, text);
     if (!*fits) {
         return OK;
     }
