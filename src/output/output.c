@@ -44,7 +44,6 @@ static OutputFormat format_of_path(const char *path) {
 
 static Status check_options(const OutputOptions *options, Error *err) {
     const OutputFormat format = options->format;
-    const bool is_delimited = format == FORMAT_TSV || format == FORMAT_CSV;
     if (options->compress && format != FORMAT_HDF5) {
         return fail_usage(err, "--compress is for HDF5 output, as in -o out.h5");
     }
@@ -56,8 +55,9 @@ static Status check_options(const OutputOptions *options, Error *err) {
         return fail_usage(err, "--%sout-header is for tsv, csv and table output",
                           options->omit_header ? "no-" : "");
     }
-    if (path_is_folder(options->path) && !is_delimited && format != FORMAT_JSONL) {
-        return fail_usage(err, "%s names a folder, which can hold only tsv, csv or jsonl results",
+    /* Nothing in a folder says its format, and it is read back as TSV. */
+    if (path_is_folder(options->path) && format != FORMAT_TSV) {
+        return fail_usage(err, "%s names a folder, whose parts are always tsv; name a file instead",
                           options->path);
     }
     return OK;
