@@ -23,6 +23,7 @@ typedef enum Family {
     TINY_REALS,
     MIXED,
     FEW_EXPONENTS,
+    HASHES,
     FAMILY_COUNT
 } Family;
 
@@ -56,6 +57,11 @@ static Number random_number(Family family, uint64_t *seed) {
         return number_real(ldexp((double)bits, pick % 2040 - 1100));
     case TINY_REALS:
         return number_real(ldexp((double)(bits >> 10), -1074 - pick % 50));
+    case HASHES:
+        return number_exact(pick % 9000
+                                ? (Int128)((uint64_t)(pick % 100 ? bits : bits >> 63) >> pick % 3)
+                                : pick % 2 - 1,
+                            0);
     case FEW_EXPONENTS:
         return pick % 300 ? number_exact(bits % 2000, 2)
                           : number_real((double)(bits % 2000) / (pick % 7 ? 100 : 1000));

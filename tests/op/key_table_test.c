@@ -13,6 +13,7 @@ typedef enum Spelling {
     CLOSE,
     SPARSE,
     AT_THE_EDGE,
+    UNSIGNED,
     FRACTIONS,
     REALS,
     TEXTS,
@@ -27,6 +28,9 @@ static Number number_for(Spelling spelling, int64_t value) {
         return number_exact(value << 33, 0);
     case AT_THE_EDGE:
         return number_exact(INT64_MIN + (Int128)llabs(value - 200) * 2 + (value > 200), 0);
+    case UNSIGNED:
+        return number_exact(
+            value < 20 ? (uint64_t)value : UINT64_MAX - ((uint64_t)(value - 20) << 50), 0);
     case FRACTIONS:
         return number_reduce(number_exact(value < 100 ? value * 1000 : value * 1000 + 125, 3));
     default:

@@ -56,15 +56,20 @@ Status bag_add(Bag *bag, const uint32_t *ids, const Vector *values, Error *err) 
 
 static void note_coding(Bag *bag) {
     const Coding coding = bag->coder.coding;
-    bag->seen.kind |= coding.kind;
-    bag->seen.marks_reals |= coding.marks_reals;
-    bag->seen.scale = (uint8_t)max_u64(bag->seen.scale, coding.scale);
+    uint64_t *const seen = bag->seen;
+    seen[SEEN_INTS] |= coding.kind & CODES_INT;
+    seen[SEEN_REALS] |= coding.kind & CODES_REAL;
+    seen[SEEN_UNSIGNED] |= coding.kind == CODES_UNSIGNED;
+    seen[SEEN_MARKS] |= coding.marks_reals;
+    seen[SEEN_SCALE] = max_u64(seen[SEEN_SCALE], coding.scale);
     for (size_t at = 0; coding.kind == CODES_INT && at < bag->count; at += BATCH_ROWS) {
         const IntRange range = bag->coder.kernels->range(
             bag->grouped.ints + at, (uint32_t)min_u64(BATCH_ROWS, bag->count - at));
         const int64_t magnitude =
             (range.high > -range.low ? range.high : -range.low) >> coding.marks_reals;
-        bag->bound = max_u64(bag->bound, (uint64_t)(magnitude / POWERS_OF_TEN[coding.scale]) + 1);
+        seen[SEEN_NEGATIVE] |= range.low < 0;
+        seen[SEEN_BOUND] =
+            max_u64(seen[SEEN_BOUND], (uint64_t)(magnitude / POWERS_OF_TEN[coding.scale]) + 1);
     }
 }
 
@@ -160,16 +165,26 @@ Status bag_arrange(Bag *bag, uint32_t groups, Error *err) {
     return OK;
 }
 
+static Coding coding_for(const uint64_t *seen) {
+    const Coding coding = {(uint8_t)(seen[SEEN_INTS] | seen[SEEN_REALS]), (uint8_t)seen[SEEN_SCALE],
+                           seen[SEEN_MARKS]};
+    if (seen[SEEN_UNSIGNED]) {
+        const bool fits =
+            !seen[SEEN_REALS] && !seen[SEEN_NEGATIVE] && !coding.scale && !coding.marks_reals;
+        return (Coding){.kind = fits ? CODES_UNSIGNED : CODES_WIDE};
+    }
+    const uint64_t limit =
+        (uint64_t)(INT64_MAX / POWERS_OF_TEN[coding.scale]) >> coding.marks_reals;
+    const bool are_plain = !coding.scale && !coding.marks_reals; /* these need no rewriting */
+    return coding.kind == CODES_WIDE || (seen[SEEN_BOUND] >= limit && !are_plain)
+               ? (Coding){.kind = CODES_WIDE}
+               : coding;
+}
+
 void bag_agree(Bag *bag, Runtime *runtime) {
     bag_free(bag);
-    uint64_t all[] = {bag->seen.kind & CODES_INT, bag->seen.kind & CODES_REAL, bag->seen.scale,
-                      bag->seen.marks_reals, bag->bound};
-    comm_combine(runtime, COMBINE_MAX, all, COUNT_OF(all));
-    const Coding coding = {(uint8_t)(all[0] | all[1]), (uint8_t)all[2], all[3]};
-    const bool is_wide =
-        coding.kind == CODES_WIDE ||
-        all[4] >= (uint64_t)(INT64_MAX / POWERS_OF_TEN[coding.scale]) >> coding.marks_reals;
-    bag->coder.coding = is_wide ? (Coding){.kind = CODES_WIDE} : coding;
+    comm_combine(runtime, COMBINE_MAX, bag->seen, SEEN_COUNT);
+    bag->coder.coding = coding_for(bag->seen);
 }
 
 Status bag_merge(Bag *bag, Coding coding, Text codes, Error *err) {

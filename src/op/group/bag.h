@@ -4,6 +4,18 @@
 #include "kernel/keys.h"
 #include "op/keys/codes.h"
 
+/* What decides on a coding for all ranks. For each, the largest counts. */
+enum {
+    SEEN_INTS,
+    SEEN_REALS,
+    SEEN_UNSIGNED,
+    SEEN_NEGATIVE,
+    SEEN_MARKS,
+    SEEN_SCALE,
+    SEEN_BOUND, /* above the magnitude of every CODES_INT value */
+    SEEN_COUNT
+};
+
 /* Set the coder and zero the rest to start. With a coder for keys, the bag is a set. */
 typedef struct Bag {
     Coder coder;
@@ -15,8 +27,7 @@ typedef struct Bag {
     Slab slots;   /* for finding repeats */
     uint64_t salt[KEY_WORDS_MAX];
     /* Of everything that was ever arranged. */
-    Coding seen;
-    uint64_t bound; /* above the magnitude of every CODES_INT value */
+    uint64_t seen[SEEN_COUNT];
 } Bag;
 
 /* No group is arranged or merged with many more values, so a set can number them in 32 bits. */

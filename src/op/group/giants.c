@@ -51,32 +51,66 @@ static Status sample_keys(PartialReader *runs, uint64_t stride, uint64_t random,
     return buffer_check(sample, err);
 }
 
-/* Every rank goes through the same sample, and so numbers the giants alike. */
-static Status enrol_frequent(Giants *giants, RowCodec *codec, Text sample, KeyTable *sampled,
-                             Slab *tallies, Error *err) {
+/* Lists the keys that come GIANT_SAMPLES times. */
+static Status list_frequent(RowCodec *codec, Text sample, KeyTable *sampled, Slab *tallies,
+                            Buffer *frequent, Error *err) {
     uint32_t ids[BATCH_ROWS + VECTOR_PAD];
     for (const char *cursor = sample.data; cursor < sample.data + sample.size;) {
+        const char *const start = cursor;
         Batch key;
         TRY(row_codec_decode(codec, &cursor, 1, &key, err));
         TRY(key_table_insert(sampled, key, ids, err));
         TRY(slab_reserve(tallies, ((size_t)ids[0] + 1) * sizeof(uint32_t), err));
         if (++tallies->ids[ids[0]] == GIANT_SAMPLES) {
-            TRY(key_table_insert(giants->table, key, ids, err));
-            giants->count++;
+            buffer_append(frequent, start, (size_t)(cursor - start));
         }
     }
     return OK;
 }
 
-static Status enrol(Giants *giants, RowCodec *codec, Text sample, Error *err) {
+static Status judge_sample(const Giants *giants, RowCodec *codec, Text sample, Buffer *frequent,
+                           Error *err) {
     const GroupSpec *const spec = giants->states->spec;
     KeyTable *sampled = NULL;
     Slab tallies = {0};
-    TRY(key_table_create(giants->runtime, spec->keys, spec->key_count, &giants->table, err));
     TRY(key_table_create(giants->runtime, spec->keys, spec->key_count, &sampled, err));
-    const Status status = enrol_frequent(giants, codec, sample, sampled, &tallies, err);
+    const Status status = list_frequent(codec, sample, sampled, &tallies, frequent, err);
     key_table_free(sampled);
     slab_free(&tallies);
+    return status;
+}
+
+/* Every rank goes through the same list, and so numbers the giants alike. */
+static Status enrol(Giants *giants, RowCodec *codec, Text keys, Error *err) {
+    const GroupSpec *const spec = giants->states->spec;
+    uint32_t ids[BATCH_ROWS + VECTOR_PAD];
+    TRY(key_table_create(giants->runtime, spec->keys, spec->key_count, &giants->table, err));
+    for (const char *cursor = keys.data; cursor < keys.data + keys.size; giants->count++) {
+        Batch key;
+        TRY(row_codec_decode(codec, &cursor, 1, &key, err));
+        TRY(key_table_insert(giants->table, key, ids, err));
+    }
+    return OK;
+}
+
+static Status choose_by_sample(Giants *giants, PartialReader *runs, Error *err) {
+    Runtime *const runtime = giants->runtime;
+    Buffer mine = {0};
+    Buffer all = {0};
+    Buffer frequent = {0};
+    Status status =
+        sample_keys(runs, giants->bytes / GIANT_SAMPLES, (uint64_t)runtime->rank, &mine, err);
+    status = comm_gather(runtime, status, buffer_text(&mine), &all, err);
+    if (status == OK && all.size) {
+        status = judge_sample(giants, runs->codec, buffer_text(&all), &frequent, err);
+    }
+    status = comm_broadcast(runtime, status, &frequent, err);
+    if (status == OK && frequent.size) {
+        status = enrol(giants, runs->codec, buffer_text(&frequent), err);
+    }
+    buffer_free(&mine);
+    buffer_free(&all);
+    buffer_free(&frequent);
     return status;
 }
 
@@ -91,20 +125,12 @@ static Status make_room(Giants *giants, Error *err) {
 
 Status giants_choose(Giants *giants, PartialReader *runs, Error *err) {
     Runtime *const runtime = giants->runtime;
-    const uint64_t bytes = giants->bytes = giant_bytes(runtime, runs->spool);
+    giants->bytes = giant_bytes(runtime, runs->spool);
     Status status = OK;
-    if (!giants->states->spec->key_count) {
-        giants->count = comm_sum(runtime, spool_size(runs->spool)) > bytes;
+    if (giants->states->spec->key_count) {
+        status = choose_by_sample(giants, runs, err);
     } else {
-        Buffer mine = {0};
-        Buffer all = {0};
-        status = sample_keys(runs, bytes / GIANT_SAMPLES, (uint64_t)runtime->rank, &mine, err);
-        status = comm_gather_all(runtime, status, buffer_text(&mine), &all, err);
-        if (status == OK && all.size) {
-            status = enrol(giants, runs->codec, buffer_text(&all), err);
-        }
-        buffer_free(&mine);
-        buffer_free(&all);
+        giants->count = comm_sum(runtime, spool_size(runs->spool)) > giants->bytes;
     }
     return comm_agree(runtime, status == OK ? make_room(giants, err) : status, err);
 }

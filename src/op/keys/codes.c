@@ -5,6 +5,9 @@
 
 enum { INT_SCALE_MAX = 18 };
 
+/* Unsigned codes leave out this unlikely value to make room for the missing one. */
+#define UNSIGNED_GAP UINT64_C(0xb7e151628aed2a6b)
+
 static int64_t real_code(double real) {
     return isnan(real) ? INT64_MAX : order_real_bits((int64_t)load_u64(&real));
 }
@@ -87,6 +90,10 @@ Number code_number(Coding coding, const int64_t *code) {
     if (coding.kind == CODES_REAL) {
         return number_real(code_real(*code));
     }
+    if (coding.kind == CODES_UNSIGNED) {
+        const uint64_t place = (uint64_t)(*code ^ INT64_MIN);
+        return number_exact(place - (place <= UNSIGNED_GAP), 0);
+    }
     const Number exact = number_exact(*code >> coding.marks_reals, coding.scale);
     return (*code & coding.marks_reals) ? number_real(number_to_double(exact)) : exact;
 }
@@ -117,6 +124,12 @@ static inline bool encode_int(Coding coding, bool is_for_keys, Number number, in
     return *code != CODE_MISSING;
 }
 
+static inline bool encode_unsigned(Number number, int64_t *code) {
+    const uint64_t value = (uint64_t)number.coefficient;
+    *code = (int64_t)(value + (value < UNSIGNED_GAP)) ^ INT64_MIN;
+    return !number.is_real && !number.scale && value == number.coefficient && value != UNSIGNED_GAP;
+}
+
 static inline bool encode_real(bool is_for_keys, Number number, int64_t *code) {
     if (number.is_real) {
         *code = real_code(is_for_keys ? number.real + 0.0 : number.real);
@@ -138,6 +151,8 @@ static inline bool encode_number(Coding coding, bool is_for_keys, Number number,
     switch (coding.kind) {
     case CODES_INT:
         return encode_int(coding, is_for_keys, number, code);
+    case CODES_UNSIGNED:
+        return encode_unsigned(number, code);
     case CODES_REAL:
         return encode_real(is_for_keys, number, code);
     case CODES_WIDE:
@@ -273,8 +288,10 @@ Status coder_encode(Coder *coder, const Vector *values, Slab *stored, size_t sto
     if (encode_vector(coder, coder->coding, values, codes)) {
         return OK;
     }
-    const Coding choices[] = {
-        coding_with(coder, values), {.kind = CODES_REAL}, {.kind = CODES_WIDE}};
+    const Coding choices[] = {coding_with(coder, values),
+                              {.kind = CODES_UNSIGNED},
+                              {.kind = CODES_REAL},
+                              {.kind = CODES_WIDE}};
     bool fits = false;
     for (size_t i = 0; i < COUNT_OF(choices) && !fits; i++) {
         if (encode_vector(coder, choices[i], values, codes)) {
@@ -290,7 +307,7 @@ void coder_free(Coder *coder) {
 
 Status codes_decode(Coding coding, const int64_t *codes, const uint32_t *rows, uint32_t count,
                     Vector *out, Error *err) {
-    const Storage storage = coding.kind == CODES_WIDE || coding.marks_reals ? STORE_NUMBER
+    const Storage storage = coding.kind >= CODES_WIDE || coding.marks_reals ? STORE_NUMBER
                             : coding.kind == CODES_REAL                     ? STORE_REAL
                                                                             : STORE_INT;
     TRY(vector_prepare(out, storage, count, err));

@@ -10,8 +10,14 @@
 
 enum { CODE_WIDE_WORDS = 4 };
 
-/* Bits, so that the coding for two kinds of numbers is their bitwise or. */
-typedef enum CodeKind { CODES_NONE, CODES_INT, CODES_REAL, CODES_WIDE } CodeKind;
+/* CODES_WIDE is the bitwise or of the two before it, whose numbers it holds together. */
+typedef enum CodeKind {
+    CODES_NONE,
+    CODES_INT,
+    CODES_REAL,
+    CODES_WIDE,
+    CODES_UNSIGNED /* integers from 0 to 2^64 - 1, such as hashes */
+} CodeKind;
 
 typedef struct Coding {
     uint8_t kind;
