@@ -34,8 +34,6 @@ typedef union Interval {
     } reals;
 } Interval;
 
-typedef enum Padding { PAD_WITH_NULS, PAD_WITH_SPACES } Padding;
-
 typedef struct ElementKernels {
     /* Puts elements side by side: the first `count` when `rows` is NULL, else those. */
     void (*pack)(char *to, Strided from, size_t width, const uint32_t *rows, size_t count);
@@ -59,16 +57,8 @@ typedef struct ElementKernels {
     /* The position of the first element within the interval, else `count`. Not for MACHINE_U64 or
      * MACHINE_F16. */
     size_t (*find)(const char *from, Machine type, Interval interval, size_t count);
-    /* Points at fixed-width strings and measures them; `rows` as in pack(). Returns STRINGS_ flags.
-     */
-    uint32_t (*strings)(const char **texts, uint32_t *sizes, Strided from, size_t width,
-                        Padding padding, const uint32_t *rows, size_t count);
-    /* The same flags for strings that lie within `bytes`. */
-    uint32_t (*text_flags)(Text bytes, const uint32_t *sizes, size_t count);
     /* Fletcher's two sums, modulo 65535, over big-endian 16-bit words: second << 16 | first. */
     uint32_t (*fletcher32)(const char *bytes, size_t size);
 } ElementKernels;
-
-enum { STRINGS_HAVE_EMPTY = 1, STRINGS_NOT_ASCII = 2 };
 
 KERNEL_DECLARE(ElementKernels, element);

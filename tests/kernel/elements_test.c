@@ -1,4 +1,4 @@
-#include "kernel/elements.h"
+#include "kernel/padded.h"
 #include "support/unit.h"
 
 #include <math.h>
@@ -20,7 +20,7 @@ static size_t width_of(Machine type) {
 }
 
 /* Runs `check` many times for each instruction set, on random bytes at any alignment. */
-static void repeat(void (*check)(const ElementKernels *, const char *from, size_t count)) {
+static void repeat(void (*check)(Isa, const char *from, size_t count)) {
     for (size_t i = 0; i < ROOM; i++) {
         input[i] = (char)(below(16) ? below(256) : 0xff * below(2));
     }
@@ -29,12 +29,13 @@ static void repeat(void (*check)(const ElementKernels *, const char *from, size_
             for (uint32_t i = 0; i < MOST; i++) {
                 picks[i] = (i ? picks[i - 1] : 0) + below(2);
             }
-            check(element_kernels(isa), input + below(1000), below(below(2) ? MOST : 9));
+            check(isa, input + below(1000), below(below(2) ? MOST : 9));
         }
     }
 }
 
-static void check_moves(const ElementKernels *kernels, const char *from, size_t count) {
+static void check_moves(Isa isa, const char *from, size_t count) {
+    const ElementKernels *const kernels = element_kernels(isa);
     const size_t width = below(2) ? 1U << below(4) : 1 + below(WIDEST);
     const size_t step = 1 + below(3);
     const size_t stride = below(2) ? width * step : width + below(8);
@@ -65,7 +66,8 @@ static void bytes_move_as_defined(void) {
     repeat(check_moves);
 }
 
-static void check_values(const ElementKernels *kernels, const char *from, size_t count) {
+static void check_values(Isa isa, const char *from, size_t count) {
+    const ElementKernels *const kernels = element_kernels(isa);
     const ElementKernels *const both[] = {&element_portable, kernels};
     char *const values[] = {expected, actual};
     uint8_t missing[2][MOST] = {{0}};
@@ -107,7 +109,8 @@ static void halves_widen_exactly(void) {
     }
 }
 
-static void check_find(const ElementKernels *kernels, const char *from, size_t count) {
+static void check_find(Isa isa, const char *from, size_t count) {
+    const ElementKernels *const kernels = element_kernels(isa);
     const Machine type = below(MACHINE_F64 + 1);
     if (type == MACHINE_U64 || type == MACHINE_F16) {
         return;
@@ -131,9 +134,9 @@ static void the_first_match_is_found(void) {
     repeat(check_find);
 }
 
-static void check_strings(const ElementKernels *kernels, const char *from, size_t count) {
-    const size_t width = 1 + below(WIDEST);
-    const Strided strings = {expected, width + below(2) * below(8)};
+static void check_strings(Isa isa, const char *from, size_t count) {
+    const size_t width = 1 + below(below(2) ? 8 : WIDEST);
+    const Strided strings = {expected, width <= 8 && below(2) ? 8 : width + below(2) * below(8)};
     const Padding padding = below(2);
     const uint32_t *const rows = below(3) ? NULL : picks;
     const int32_t kept = below(2) ? 0x7f : below(2) ? 0xff : 0x20;
@@ -142,7 +145,7 @@ static void check_strings(const ElementKernels *kernels, const char *from, size_
     }
     const char *texts[MOST];
     uint32_t sizes[MOST];
-    const uint32_t flags = kernels->strings(texts, sizes, strings, width, padding, rows, count);
+    const uint32_t flags = padded_kernels(isa)->strings(texts, sizes, strings, width, padding, rows, count);
     uint32_t wanted_flags = 0;
     bool is_right = true;
     for (size_t i = 0; i < count; i++) {
@@ -152,7 +155,7 @@ static void check_strings(const ElementKernels *kernels, const char *from, size_
             size--;
         }
         is_right = is_right && texts[i] == text && sizes[i] == size;
-        wanted_flags |= element_portable.text_flags((Text){text, size}, &size, 1);
+        wanted_flags |= padded_portable.text_flags((Text){text, size}, &size, 1);
     }
     CU_ASSERT(is_right);
     CU_ASSERT_EQUAL(flags, wanted_flags);
@@ -162,7 +165,8 @@ static void strings_lose_their_padding(void) {
     repeat(check_strings);
 }
 
-static void check_checksum(const ElementKernels *kernels, const char *from, size_t count) {
+static void check_checksum(Isa isa, const char *from, size_t count) {
+    const ElementKernels *const kernels = element_kernels(isa);
     const size_t size = count * 7;
     uint32_t first = 0;
     uint32_t second = 0;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "input/hdf5/objects.h"
-#include "kernel/elements.h"
+#include "kernel/padded.h"
 
 typedef enum Form {
     FORM_UNREADABLE,
