@@ -28,7 +28,7 @@ static inline size_t measure(const char *text, size_t width, uint32_t *high) {
 }
 
 static inline uint32_t measure_all(const char **restrict texts, uint32_t *restrict sizes,
-                                 size_t width, size_t count) {
+                                   size_t width, size_t count) {
     uint32_t high = 0;
     for (size_t i = 0; i < count; i++) {
         sizes[i] = (uint32_t)measure(texts[i], width, &high);
@@ -77,8 +77,7 @@ static uint32_t strings(const char **restrict texts, uint32_t *restrict sizes, S
     for (size_t i = 0; !rows && i < count; i++, text += from.stride) {
         texts[i] = text;
     }
-    const uint32_t high = !rows && from.stride == 8
-                              ? measure_words(sizes, from.bytes, width, count)
+    const uint32_t high = !rows && from.stride == 8 ? measure_words(sizes, from.bytes, width, count)
                           : width <= 32 ? measure_all(texts, sizes, min_u64(width, 32), count)
                                         : measure_all(texts, sizes, width, count);
     for (size_t i = 0; padding == PAD_WITH_SPACES && i < count; i++) {

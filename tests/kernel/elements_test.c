@@ -145,7 +145,8 @@ static void check_strings(Isa isa, const char *from, size_t count) {
     }
     const char *texts[MOST];
     uint32_t sizes[MOST];
-    const uint32_t flags = padded_kernels(isa)->strings(texts, sizes, strings, width, padding, rows, count);
+    const uint32_t flags =
+        padded_kernels(isa)->strings(texts, sizes, strings, width, padding, rows, count);
     uint32_t wanted_flags = 0;
     bool is_right = true;
     for (size_t i = 0; i < count; i++) {

@@ -27,8 +27,9 @@ static Status load_fixed(Reader *reader, const ColumnSpec *column, Rows rows, Ve
         stored.bytes = copy;
         picks = NULL;
     }
-    *flags = padded_kernels(reader->decoder.isa)->strings(out->texts, out->sizes, stored, column->width,
-                                      column->padding, picks, rows.count);
+    *flags = padded_kernels(reader->decoder.isa)
+                 ->strings(out->texts, out->sizes, stored, column->width, column->padding, picks,
+                           rows.count);
     return OK;
 }
 
@@ -70,8 +71,9 @@ static Status load_variable(Reader *reader, const ColumnSpec *column, Rows rows,
     TRY(reader_bytes(reader, column, rows, &stored, err));
     TRY(heap_load(tiles->heap, &tiles->store, stored, rows.picks, out, err));
     const char *const end = out->texts[rows.count - 1] + out->sizes[rows.count - 1];
-    *flags = padded_kernels(reader->decoder.isa)->text_flags((Text){*out->texts, (size_t)(end - *out->texts)},
-                                         out->sizes, rows.count);
+    *flags =
+        padded_kernels(reader->decoder.isa)
+            ->text_flags((Text){*out->texts, (size_t)(end - *out->texts)}, out->sizes, rows.count);
     return OK;
 }
 
@@ -103,7 +105,8 @@ static Status load_joined(Reader *reader, ColumnSpec *column, Rows rows, Vector 
         out->texts[i] = stored.bytes + (start[0] - starts[0]);
         out->sizes[i] = (uint32_t)(start[1] - start[0]);
     }
-    *flags = padded_kernels(reader->decoder.isa)->text_flags((Text){stored.bytes, bytes.count}, out->sizes, rows.count);
+    *flags = padded_kernels(reader->decoder.isa)
+                 ->text_flags((Text){stored.bytes, bytes.count}, out->sizes, rows.count);
     return OK;
 }
 
