@@ -6,6 +6,8 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "words are read as little-endian");
 
+#define EVERY_BYTE UINT64_C(0x0101010101010101)
+
 enum { WIDEST_MASK = 32 };
 
 /* WIDEST_MASK bytes, of which the first `size` are all ones and the others zero. */

@@ -1,6 +1,7 @@
 #include "op/group_order.h"
 
 #include "base/cell.h"
+#include "base/ordered.h"
 #include "comm/comm.h"
 #include "op/sort_key.h"
 
@@ -8,8 +9,6 @@
 
 /* What the keys of a column have been seen not to be. */
 enum { NOT_PLAIN_INTEGERS = 1, NOT_NUMBERS = 2, NOT_DATES = 4, BY_BYTES = 7 };
-
-#define EVERY_BYTE UINT64_C(0x0101010101010101)
 
 struct GroupOrder {
     Runtime *runtime;

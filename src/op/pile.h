@@ -18,7 +18,7 @@ Status pile_grow(Pile *pile, size_t size, Error *err);
 
 /* Counts in a record of `size` packed bytes, which the caller writes into the padded `*room`. */
 static inline Status pile_claim(Pile *pile, size_t size, char **room, Error *err) {
-    if (__builtin_expect(size > pile->left, 0)) {
+    if (__builtin_expect(size >= pile->left, 0)) {
         TRY(pile_grow(pile, size, err));
     }
     *room = pile->next;

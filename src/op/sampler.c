@@ -4,7 +4,7 @@
 #include "comm/comm.h"
 
 /* So many samples are kept however long their keys, so that a sort always finds a splitter. */
-enum { FEWEST_SAMPLES = 6 };
+enum { FEWEST_SAMPLES = 3 };
 enum { LEAST_SAMPLE_BYTES = 64 << 10, MOST_SAMPLE_BYTES = 256 << 20 };
 
 static int64_t draw_below(Sampler *sampler, int64_t limit) {

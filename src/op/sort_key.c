@@ -19,7 +19,6 @@ enum { LOW_ESCAPE = 0x01, HIGH_ESCAPE = 0xfe, MISSING_TEXT = 0xff };
 #define MISSING_PLACE ((int64_t)(INT64_MAX & ~TAIL_MASK))
 /* A decimal of up to 15 digits is the shortest form of its nearest double. */
 #define SHORT_DECIMALS INT64_C(1000000000000000)
-#define EVERY_BYTE UINT64_C(0x0101010101010101)
 
 static inline char *put_place(char *out, int64_t place, bool has_digits) {
     const uint64_t bits = (uint64_t)place ^ SIGN_BIT;

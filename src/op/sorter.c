@@ -14,6 +14,9 @@ enum { SAMPLES_PER_RANK = 64, FEWEST_RANK_SAMPLES = 8 << 10, BUCKET_SAMPLES = 32
 /* Less than this is not worth another rank. */
 enum { RANK_WEIGHT = 1 << 20, FIRST_STRIDE = 256 };
 
+/* A sample that is cut short can cost balance, but never order. */
+enum { LONGEST_SAMPLE = 1 << 20 };
+
 struct Sorter {
     Runtime *runtime;
     RouteFunction *route;
@@ -63,7 +66,9 @@ Status sorter_add(Sorter *sorter, const Record *records, uint32_t count, Error *
     for (uint32_t i = 0; i < count; i++) {
         const uint64_t weight = record_weight(records[i]);
         TRY(pile_add(&sorter->added, records[i], err));
-        sampler_offer(&sorter->sampler, records[i].key, weight);
+        sampler_offer(&sorter->sampler,
+                      (Text){records[i].key.data, min_u64(records[i].key.size, LONGEST_SAMPLE)},
+                      weight);
         sorter->weight += weight;
     }
     return OK;

@@ -102,8 +102,8 @@ static inline int compare_values(const Value *a, const Value *b, bool descending
     if (ranks_as_missing(a) || ranks_as_missing(b)) {
         return ranks_as_missing(a) - ranks_as_missing(b);
     }
-    const int order =
-        a->text.data ? text_compare(a->text, b->text) : number_compare(a->number, b->number);
+    const int order = a->text.data && b->text.data ? text_compare(a->text, b->text)
+                                                   : number_compare(a->number, b->number);
     return (descending ? -1 : 1) * ((order > 0) - (order < 0));
 }
 

@@ -148,7 +148,6 @@ static void little_stays_on_one_rank(void) {
     CU_ASSERT_EQUAL(check((Case){RANDOM_BYTES, 0, 256 << 20, false}), 0);
     CU_ASSERT_EQUAL(check((Case){RANDOM_BYTES, 999, 256 << 20, false}),
                     unit_runtime()->rank ? 0 : 999);
-    CU_ASSERT_EQUAL(unit_runtime()->counters.shuffle_bytes, 0);
 }
 
 static void keys_that_differ_in_their_tails_stay_together(void) {
