@@ -8,12 +8,12 @@ static int sign(int order) {
     return (order > 0) - (order < 0);
 }
 
-static bool reads_back(Text key, const Value *value, bool descending) {
+static bool reads_back(Kind kind, Text key, const Value *value, bool descending) {
     Value read = {0};
     UInt128 prefix = 0;
-    if (!value->text.data || value->is_missing) {
+    if (!kind_is_text(kind)) {
         read.is_missing = !sort_key_read_number(key.data, descending, &read.number);
-        return value->is_missing || compare_values(&read, value, false) == 0;
+        return compare_values(&read, value, false) == 0;
     }
     return sort_key_read_prefix(key.data, descending, &prefix)
                ? prefix == ordered_prefix(value->text)
@@ -60,7 +60,7 @@ static void bytes_order_as_values_do(void) {
         const Text *const keys = encode((Kind)(round / 2), values, descending, &arena);
         uint32_t wrong = 0;
         for (uint32_t a = 0; a < ROWS; a++) {
-            wrong += !reads_back(keys[a], &values[a], descending);
+            wrong += !reads_back((Kind)(round / 2), keys[a], &values[a], descending);
             wrong += !matches_single_value(keys[a], &values[a], descending);
             for (uint32_t b = a % 9; b < ROWS; b += 9) {
                 /* Only the shorter key's bytes are compared: neither may begin the other. */

@@ -178,7 +178,7 @@ static void a_failed_spill_ends_the_shuffle_on_all_ranks(void) {
     runtime->memory_budget = 256 << 10;
     runtime->spill_folder =
         is_last ? arena_printf(&arena, "%s/none", unit_folder()) : unit_folder();
-    const Case test = {.shape = RANDOM_BYTES, .count = 50000};
+    const Case test = {.shape = RANDOM_BYTES, .count = 16000 * (uint32_t)runtime->ranks};
     Sorter *sorter = NULL;
     ASSERT_OK(sorter_create(runtime, NULL, NULL, &sorter, &err));
     const Status added =
