@@ -9,10 +9,14 @@
 #   make lint          formatting, static analysis and the folder rules
 #   make fuzz          each libFuzzer target for FUZZ_SECONDS
 #   make bench         time mpimr beside DuckDB, Polars and h5py (see docs/performance.md)
+#
+# docs/install.md covers install, uninstall, dist, test-install, test-conda, test-mpich and
+# check-aarch64.
 
 MPICC ?= mpicc
 PKG_CONFIG ?= pkg-config
-BUILD ?= build/release
+# Not from the environment, where conda's compilers put a BUILD of their own.
+BUILD := build/release
 PROGRAM ?= mpimr
 .DEFAULT_GOAL := all
 CFLAGS ?= -O3 -g

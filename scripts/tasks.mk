@@ -25,8 +25,9 @@ demo:
 
 test:
 	@$(NEED) build run test
-	@$(MAKE) $(PARALLEL) all unit-tests
+	@$(MAKE) $(PARALLEL) all unit-tests examples
 	@$(PYTHON) tests/run_unit.py $(UNIT_TESTS)
+	$(PYTHON) tests/examples/run.py $(BUILD)/examples
 	$(PYTHON) tests/e2e/run.py --program $(PROGRAM) $(E2E_OPTIONS)
 	$(PYTHON) tests/differential/run.py --program $(PROGRAM) $(DIFFERENTIAL_OPTIONS)
 	$(PYTHON) tests/docs/run.py --program $(PROGRAM)

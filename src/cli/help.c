@@ -6,14 +6,7 @@
 
 enum { PAGE_WIDTH = 96, OPTION_WIDTH = 27 };
 
-typedef struct CommandHelp {
-    const char *name;
-    const char *synopsis;
-    const char *summary;
-    const char *examples;
-} CommandHelp;
-
-static const CommandHelp COMMANDS[] = {
+const CommandHelp HELP_COMMANDS[HELP_COMMAND_COUNT] = {
     {"topn", "[-k N] [--by KEYS] [-g COLS] [--ties | --distinct] INPUT...",
      "the first N rows in an order, overall or in each group",
      "  mpirun -np 16 mpimr topn -k 10 data.h5\n"
@@ -66,8 +59,8 @@ static void print_options(FILE *out, const char *command) {
 }
 
 void help_print(FILE *out, const char *command) {
-    const CommandHelp *const end = COMMANDS + sizeof COMMANDS / sizeof *COMMANDS;
-    for (const CommandHelp *help = COMMANDS; command && help < end; help++) {
+    const CommandHelp *const end = HELP_COMMANDS + HELP_COMMAND_COUNT;
+    for (const CommandHelp *help = HELP_COMMANDS; command && help < end; help++) {
         if (strcmp(command, help->name) == 0) {
             fprintf(out, "Usage: mpimr %s %s\n\nGives %s.\n\nExamples:\n%s", help->name,
                     help->synopsis, help->summary, help->examples);
@@ -75,16 +68,10 @@ void help_print(FILE *out, const char *command) {
             return;
         }
     }
-    fputs("Usage: [mpirun -np N] mpimr COMMAND [OPTION...] INPUT...\n\n"
-          "MapReduce for HDF5 and delimited text, with the same result at any rank count.\n\n",
-          out);
-    for (const CommandHelp *help = COMMANDS; help < end; help++) {
+    fputs("Usage: " HELP_SYNOPSIS "\n\n" HELP_SUMMARY ".\n\n", out);
+    for (const CommandHelp *help = HELP_COMMANDS; help < end; help++) {
         fprintf(out, "  %-8s %s\n", help->name, help->summary);
     }
-    fprintf(
-        out,
-        "\nExamples:\n%s%s\n"
-        "An INPUT is a file, a folder, a quoted glob, or - for standard input. A column goes by\n"
-        "its name, or by its position as 6 or c6. `mpimr COMMAND --help` lists the options.\n",
-        end[-1].examples, COMMANDS[0].examples);
+    fprintf(out, "\nExamples:\n%s%s\n" HELP_INPUTS " `mpimr COMMAND --help` lists the options.\n",
+            end[-1].examples, HELP_COMMANDS[0].examples);
 }

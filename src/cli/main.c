@@ -1,6 +1,8 @@
 #include "cli/arguments.h"
+#include "cli/completion.h"
 #include "cli/help.h"
 #include "cli/launch.h"
+#include "cli/man_page.h"
 #include "cli/progress.h"
 
 #include <errno.h>
@@ -59,12 +61,22 @@ static int run(const Arguments *arguments, const Launch *launch) {
     return finish_standard_output();
 }
 
+static void print_help(FILE *out, const char *topic) {
+    if (topic && strcmp(topic, "man-page") == 0) {
+        man_page_print(out);
+    } else if (topic && strcmp(topic, "bash-completion") == 0) {
+        completion_print(out);
+    } else {
+        help_print(out, topic);
+    }
+}
+
 /* Help needs no MPI, which login nodes may not allow. */
 static int explain(const Arguments *arguments, const Launch *launch, bool is_asked) {
     if (launch->copy == 0 && arguments->wants_version) {
         puts("mpimr " MPIMR_VERSION);
     } else if (launch->copy == 0) {
-        help_print(is_asked ? stdout : stderr, arguments->command);
+        print_help(is_asked ? stdout : stderr, arguments->command);
     }
     return is_asked || launch->copy ? finish_standard_output() : MPIMR_ERROR_USAGE;
 }

@@ -1,0 +1,35 @@
+# Other MPIs, compilers and processors. These take minutes, so .ci/run leaves them out.
+
+PORTABILITY_CFLAGS ?= -O1
+PORTABILITY_GOAL ?= test
+build_in = --no-print-directory BUILD=build/$(1) PROGRAM=build/$(1)/mpimr
+
+.PHONY: test-conda test-mpich check-aarch64
+
+CONDA_FOLDER ?= build/conda-forge
+$(CONDA_FOLDER)/bin/mpicc: environment.yml
+	@scripts/conda-env $(CONDA_FOLDER) --file environment.yml
+	@touch $@
+
+test-conda: $(CONDA_FOLDER)/bin/mpicc
+	$$(command -v micromamba || command -v mamba || command -v conda) run \
+		--prefix $(abspath $(CONDA_FOLDER)) \
+		$(MAKE) $(call build_in,conda) CFLAGS='$(PORTABILITY_CFLAGS)' $(PORTABILITY_GOAL)
+
+# This build also has Arm's unsigned char, which no other test runs with.
+test-mpich:
+	@$(NEED) mpich
+	@mkdir -p build/mpich/bin
+	@ln -sf $$(command -v mpirun.mpich) build/mpich/bin/mpirun
+	PATH="$(CURDIR)/build/mpich/bin:$$PATH" $(MAKE) $(call build_in,mpich) MPICC=mpicc.mpich \
+		HDF5_CFLAGS="$$($(PKG_CONFIG) --cflags hdf5-mpich)" \
+		HDF5_LIBS="$$($(PKG_CONFIG) --libs hdf5-mpich)" \
+		CFLAGS='$(PORTABILITY_CFLAGS) -funsigned-char' $(PORTABILITY_GOAL)
+
+# It compiles every source file and links nothing, so this machine's library headers serve.
+HOST_HEADERS = $(MPI_INCLUDES) -idirafter /usr/include -idirafter /usr/include/$(shell $(CC) -dumpmachine)
+check-aarch64:
+	@$(NEED) build aarch64
+	@$(MAKE) $(PARALLEL) BUILD=build/aarch64 MPICC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar \
+		CPPFLAGS='$(HOST_HEADERS)' CFLAGS='$(PORTABILITY_CFLAGS)' WARNINGS=-Werror \
+		build/aarch64/engine.a $(CLI_OBJECTS:$(BUILD)/%=build/aarch64/%)

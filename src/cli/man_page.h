@@ -1,0 +1,6 @@
+#pragma once
+
+#include <stdio.h>
+
+/* mpimr(1), as roff. */
+void man_page_print(FILE *out);
