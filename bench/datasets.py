@@ -112,3 +112,5 @@ READINGS = Dataset("readings.h5", 100 * M, writers.hdf5_columns(frames.readings)
 TAGS = Dataset("tags.h5", 50 * M, writers.hdf5_columns(frames.tagged_counts))
 GRID = Dataset("grid.h5", 100 * M, writers.grid)
 SNAPSHOT = Dataset("snapshot", 100 * M, writers.snapshot)
+
+PROSE = Dataset("prose.txt", 100 * M, writers.csv(frames.prose, header=False, separator=" "))

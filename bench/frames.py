@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -144,3 +145,21 @@ def readings(block: Block) -> pl.DataFrame:
 def tagged_counts(block: Block) -> pl.DataFrame:
     tags = [name[:8] for name in names(500)]
     return pl.DataFrame({"tag": block.pick(tags), "hits": block.integers(0, 9999)})
+
+
+def prose(block: Block) -> pl.DataFrame:
+    """Lines of ten words, drawn by Zipf's law from 500,000. The common ones are the shortest."""
+    words = vocabulary()
+    ranks = np.exp(block.random.uniform(0, np.log(len(words) + 1), block.rows)).astype(np.int64)
+    picks = ranks[: block.rows // 10 * 10].reshape(10, -1) - 1
+    return pl.DataFrame({f"word{i}": words.gather(column) for i, column in enumerate(picks)})
+
+
+@cache
+def vocabulary() -> pl.Series:
+    random = np.random.default_rng(3)
+    count = 500_000
+    sizes = 2 + random.poisson(0.55 * np.log(np.arange(1, count + 1)))
+    letters = random.integers(ord("a"), ord("z") + 1, (count, 32), np.uint8)
+    letters[np.arange(32) >= sizes[:, None]] = 0
+    return pl.Series(letters.view("S32").ravel().astype(str))

@@ -1,10 +1,12 @@
 # The libraries, the examples and installation. See docs/install.md.
 
 PREFIX ?= /usr/local
-BINDIR ?= $(PREFIX)/bin
-LIBDIR ?= $(PREFIX)/lib
-INCLUDEDIR ?= $(PREFIX)/include
-DATADIR ?= $(PREFIX)/share
+# conda's pkg-config would look for packages there.
+unexport PREFIX
+BINDIR = $(PREFIX)/bin
+LIBDIR = $(PREFIX)/lib
+INCLUDEDIR = $(PREFIX)/include
+DATADIR = $(PREFIX)/share
 OBJCOPY ?= objcopy
 
 VERSION := $(shell sed -n 's/^.define MPIMR_VERSION "\(.*\)"/\1/p' include/mpimr.h)
@@ -29,13 +31,14 @@ $(BUILD)/libmpimr.a: $(BUILD)/mpimr.o
 $(BUILD)/libmpimr.so: $(BUILD)/mpimr.o
 	@echo "link $@"
 	@$(MPICC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),-z,defs -o $@ $< $(LIBS)
+	@ln -sf $(@F) $(@D)/$(SONAME)
 
 .SECONDEXPANSION:
 $(EXAMPLES): %: %.o $$(EXTRA_OBJECTS) $(BUILD)/libmpimr.a
 	@$(MPICC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 
-export PREFIX BINDIR LIBDIR INCLUDEDIR DATADIR DESTDIR
-INSTALLER = VERSION=$(VERSION) SONAME=$(SONAME) scripts/install
+INSTALLER = $(foreach name,BINDIR LIBDIR INCLUDEDIR DATADIR DESTDIR VERSION SONAME,$(name)='$($(name))') \
+	scripts/install
 
 install: $(PROGRAM) libraries
 	@$(INSTALLER) add $(abspath $(PROGRAM)) $(BUILD) '$(MPICC)' '$(filter -L%,$(LDFLAGS)) $(LIBS)'

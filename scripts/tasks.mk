@@ -66,7 +66,7 @@ $(BUILD)/tests/fuzz/%_fuzz: $(BUILD)/tests/fuzz/%_fuzz.o $(BUILD)/tests/support/
 BENCH_PYTHON ?= build/peers/bin/python
 bench: $(filter build/peers/%,$(BENCH_PYTHON))
 	@$(NEED) build run bench
-	@$(MAKE) $(PARALLEL) all build/pread
+	@$(MAKE) $(PARALLEL) all build/pread library-benches
 	$(BENCH_PYTHON) -m bench --program $(PROGRAM) $(BENCH_OPTIONS)
 
 build/peers/bin/python:

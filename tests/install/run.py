@@ -14,7 +14,9 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from support.launch import ROOT, launch, on_ranks
 
 MAKE = f"make --silent -j{os.cpu_count()} CFLAGS='-O0 -pipe'"
-ENVIRONMENT = {name: text for name, text in os.environ.items() if not name.startswith("MAKE")}
+ENVIRONMENT = {
+    name: text for name, text in os.environ.items() if not name.startswith(("MAKE", "DESTDIR"))
+}
 
 
 def shell(command, folder, **variables):
