@@ -102,20 +102,6 @@ Status buckets_add(Buckets *buckets, const Record *records, uint32_t count, Erro
     return OK;
 }
 
-static Status sample_pile(Pile *pile, Sampler *sampler, Error *err) {
-    for (;;) {
-        Text block = {0};
-        TRY(pile_read(pile, &block, err));
-        if (!block.size) {
-            return OK;
-        }
-        while (block.size) {
-            const Record record = record_take(&block);
-            sampler_offer(sampler, record.key, record_weight(record));
-        }
-    }
-}
-
 /* The next records of the pile in hand, which is cleared at its end. */
 static Status take_from_hand(Buckets *buckets, uint32_t *count, Error *err) {
     TRY(pile_take_records(&buckets->in_hand, &buckets->unread, buckets->records, count, err));
@@ -131,7 +117,7 @@ static Status deal_again(Buckets *buckets, uint64_t weight, Error *err) {
     record_list_free(&buckets->sorted);
     const uint64_t samples = (uint64_t)range_count(buckets, weight) * SAMPLES_PER_RANGE;
     Sampler sampler = sampler_start(buckets->runtime, 2 * samples, weight / samples);
-    Status status = sample_pile(&buckets->in_hand, &sampler, err);
+    Status status = sampler_offer_pile(&sampler, &buckets->in_hand, true, err);
     if (status == OK) {
         status = start_dealing(buckets, &sampler, err);
     }

@@ -15,8 +15,3 @@ void buckets_free(Buckets *buckets); /* NULL is fine */
 Status buckets_add(Buckets *buckets, const Record *records, uint32_t count, Error *err);
 /* The next records in order, and none at the end. Adding ends at the first call. */
 Status buckets_next(Buckets *buckets, const Record **records, uint32_t *count, Error *err);
-
-/* About the memory that a record takes while it is sorted. */
-static inline uint64_t record_weight(Record record) {
-    return record.key.size + record.value.size + RECORD_LIST_OVERHEAD;
-}

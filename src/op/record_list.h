@@ -7,6 +7,11 @@
 /* The memory that sorting takes for each record, beside the record. */
 enum { RECORD_LIST_OVERHEAD = sizeof(RecordSpan) + RADIX_SCRATCH };
 
+/* About the memory that a record takes while it is sorted. */
+static inline uint64_t record_weight(Record record) {
+    return record.key.size + record.value.size + RECORD_LIST_OVERHEAD;
+}
+
 typedef struct RecordList {
     Buffer packed; /* under 4 GiB; the owner fills it */
     Buffer spans;

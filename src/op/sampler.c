@@ -69,6 +69,20 @@ void sampler_take(Sampler *sampler, Text key) {
     }
 }
 
+Status sampler_offer_pile(Sampler *sampler, Pile *pile, bool by_weight, Error *err) {
+    for (;;) {
+        Text block = {0};
+        TRY(pile_read(pile, &block, err));
+        if (!block.size) {
+            return OK;
+        }
+        while (block.size) {
+            const Record record = record_take(&block);
+            sampler_offer(sampler, record.key, by_weight ? record_weight(record) : 1);
+        }
+    }
+}
+
 uint64_t sampler_weight(const Sampler *sampler) {
     uint64_t weight = 0;
     for (Text left = buffer_text(&sampler->samples.packed); left.size;) {

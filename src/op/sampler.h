@@ -1,6 +1,7 @@
 /* A bounded, seeded sample of a stream of weighted keys, from which to estimate quantiles. */
 #pragma once
 
+#include "op/pile.h"
 #include "op/record_list.h"
 
 typedef struct Sampler {
@@ -24,6 +25,9 @@ static inline void sampler_offer(Sampler *sampler, Text key, uint64_t weight) {
         sampler_take(sampler, key);
     }
 }
+
+/* Reads the pile, and offers each record at its record_weight(), or else at 1. */
+Status sampler_offer_pile(Sampler *sampler, Pile *pile, bool by_weight, Error *err);
 
 static inline uint64_t sample_weight(Record sample) {
     return load_u64(sample.value.data);

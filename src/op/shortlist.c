@@ -66,23 +66,19 @@ static Status prune_by_sorting(Shortlist *shortlist, Error *err) {
                : OK;
 }
 
-/* Offers each record to the sampler if there is one, and counts those up to `pivot`. */
-static Status survey(Pile *pile, Sampler *sampler, Text pivot, uint64_t *count, Error *err) {
-    for (;;) {
+/* An empty pivot is none, and counts nothing. */
+static Status count_up_to_pivot(Pile *pile, Text pivot, uint64_t *count, Error *err) {
+    for (bool more = pivot.size; more;) {
         Text block = {0};
         TRY(pile_read(pile, &block, err));
-        if (!block.size) {
-            return OK;
-        }
+        more = block.size;
+        uint64_t reaching = 0;
         while (block.size) {
-            const Text key = record_take(&block).key;
-            if (sampler) {
-                sampler_offer(sampler, key, 1);
-            } else {
-                *count += !padded_text_precedes(pivot, key);
-            }
+            reaching += !padded_text_precedes(pivot, record_take(&block).key);
         }
+        *count += reaching;
     }
+    return OK;
 }
 
 /* A key that very likely comes a little after the k-th, or nothing. */
@@ -116,14 +112,14 @@ static Status sample(Shortlist *shortlist, Sampler *sampler, Error *err) {
     Pile *const pile = &shortlist->pile;
     const uint64_t stride = (uint64_t)sqrt((double)pile->count) / SAMPLES_PER_ROOT + 1;
     *sampler = sampler_start(pile->runtime, 2 * (uint64_t)PIVOT_SAMPLES, stride);
-    return survey(pile, sampler, (Text){0}, NULL, err);
+    return sampler_offer_pile(sampler, pile, false, err);
 }
 
 static Status prune_by_sample(Shortlist *shortlist, Sampler *sampler, Buffer *pivot, Error *err) {
     uint64_t count = 0;
     TRY(sample(shortlist, sampler, err));
     TRY(pick_pivot(shortlist, sampler, pivot, err));
-    TRY(pivot->size ? survey(&shortlist->pile, NULL, buffer_text(pivot), &count, err) : OK);
+    TRY(count_up_to_pivot(&shortlist->pile, buffer_text(pivot), &count, err));
     const bool is_safe = count >= shortlist->spec->limit;
     TRY(pile_filter(&shortlist->pile, is_safe ? keep_up_to_pivot : NULL, pivot, err));
     return is_safe ? set_last_key(shortlist, &shortlist->bound, buffer_text(pivot), err) : OK;
@@ -171,8 +167,7 @@ static Status find_common_pivot(Shortlist *shortlist, Error *err) {
     }
     TRY(agree_on_pivot(shortlist, total, pivot, err));
     uint64_t count = 0;
-    const Status status =
-        pivot->size ? survey(&shortlist->pile, NULL, buffer_text(pivot), &count, err) : OK;
+    const Status status = count_up_to_pivot(&shortlist->pile, buffer_text(pivot), &count, err);
     if (comm_sum(runtime, count) < shortlist->spec->limit) {
         pivot->size = 0;
     }
