@@ -34,23 +34,9 @@ static Status read_header_file(const char *path, Arena *arena, LayoutRequest *re
     if (record.is_blank || record.is_torn || record.cells > MAX_COLUMNS) {
         return fail_data(err, "%s: it is not one line of column names between tabs", path);
     }
-    const uint32_t count = record.cells;
-    uint32_t *const places = arena_array(arena, 2 * (size_t)count, sizeof *places);
-    Text *const names = arena_array(arena, count, sizeof *names);
-    if (!places || !names) {
-        return fail_memory(err);
-    }
-    record_split(&dialect, text, 0, true, (Spans){places, places + count, count}, &record);
-    for (uint32_t i = 0; i < count; i++) {
-        const Text raw = {text.data + places[i], places[count + i] - places[i]};
-        names[i] = record_cell(&dialect, raw, arena);
-        if (!names[i].data) {
-            return fail_memory(err);
-        }
-    }
-    request->names = names;
-    request->name_count = count;
-    return OK;
+    request->names = record_cells(&dialect, text, record.cells, arena);
+    request->name_count = record.cells;
+    return request->names ? OK : fail_memory(err);
 }
 
 Status given_names_read(const InputFile *file, Arena *arena, LayoutRequest *request, Error *err) {

@@ -2,6 +2,7 @@
 
 #include "base/cell.h"
 #include "input/cells.h"
+#include "input/text/repeats.h"
 #include "input/text/scanner.h"
 
 enum { GLANCE_BYTES = 512 };
@@ -33,34 +34,6 @@ Status inherit_leave_notes(Findings *found, Arena *arena, Error *err) {
     return OK;
 }
 
-Status inherit_watch_repeats(const Text *header, Findings *found, Arena *arena, Error *err) {
-    Layout *const layout = &found->layout;
-    uint32_t best = 0;
-    for (uint32_t i = 0; i < layout->columns; i++) {
-        const Column *const column = &found->schema.columns[i];
-        /* A name that begins with a letter is the quickest to look for. */
-        const uint32_t merit = !header[i].size || header[i].data[0] == layout->dialect.quote ? 0
-                               : (uint8_t)header[i].data[0] >= '@'                           ? 2
-                                                                                             : 1;
-        if (column->has_values && column->field.type != TYPE_TEXT && merit && merit >= best) {
-            best = merit;
-            layout->witness = i;
-        }
-    }
-    if (!best) {
-        return OK;
-    }
-    Text *const cells = arena_array(arena, layout->columns, sizeof *cells);
-    for (uint32_t i = 0; cells && i < layout->columns; i++) {
-        cells[i] = (Text){arena_string(arena, header[i]), header[i].size};
-        if (!cells[i].data) {
-            return fail_memory(err);
-        }
-    }
-    layout->repeated = cells;
-    return cells ? OK : fail_memory(err);
-}
-
 static Status copy_columns(const Schema *reference, Arena *arena, Schema *schema, bool *fits,
                            Error *err) {
     *schema = (Schema){.columns = arena_array(arena, reference->count, sizeof(Column)),
@@ -79,39 +52,25 @@ static Status copy_columns(const Schema *reference, Arena *arena, Schema *schema
     return schema->columns ? OK : fail_memory(err);
 }
 
-static Status read_first_row(const LayoutRequest *request, const Layout *layout, Arena *arena,
-                             Record *record, Text **cells, Error *err) {
-    const uint32_t count = layout->columns;
-    uint32_t *const places = arena_array(arena, 2 * (size_t)count, sizeof *places);
-    Text *const row = arena_array(arena, count, sizeof *row);
-    if (!places || !row) {
-        return fail_memory(err);
-    }
-    if (record_split(&layout->dialect, request->sample, 0, request->is_whole,
-                     (Spans){places, places + count, count}, record) != RECORD_WHOLE ||
-        !record_fits(record, count)) {
-        return OK;
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        const Text raw = {request->sample.data + places[i], places[count + i] - places[i]};
-        row[i] = record_cell(&layout->dialect, raw, arena);
-        if (!row[i].data) {
-            return fail_memory(err);
-        }
-    }
-    *cells = row;
-    return OK;
-}
-
 static Status read_header(const LayoutRequest *request, Arena *arena, Findings *found, bool *fits,
                           Error *err) {
     const Choice choice = request->is_job_output ? CHOICE_NO : request->options->header;
     Record record;
-    Text *cells = NULL;
-    TRY(read_first_row(request, &found->layout, arena, &record, &cells, err));
-    bool is_header = cells && found->schema.has_names && choice != CHOICE_NO;
+    const Layout *const layout = &found->layout;
+    *fits = record_split(&layout->dialect, request->sample, 0, request->is_whole, (Spans){0},
+                         &record) == RECORD_WHOLE &&
+            record_fits(&record, layout->columns);
+    if (!*fits) {
+        return OK;
+    }
+    const Text line = {request->sample.data, record.end};
+    const Text *const cells = record_cells(&layout->dialect, line, layout->columns, arena);
+    if (!cells) {
+        return fail_memory(err);
+    }
+    bool is_header = found->schema.has_names && choice != CHOICE_NO;
     bool has_value = false;
-    for (uint32_t i = 0; cells && i < found->schema.count; i++) {
+    for (uint32_t i = 0; i < found->schema.count; i++) {
         const Column *const column = &found->schema.columns[i];
         is_header &= text_equal(cells[i], text_of(column->field.name));
         /* The scan will show whether it is one, and so whether the row is data. */
@@ -119,14 +78,13 @@ static Status read_header(const LayoutRequest *request, Arena *arena, Findings *
             column->has_values && column->field.type != TYPE_TEXT && !cell_is_missing(cells[i]);
     }
     /* Names such as 2023 fit the rows below, so a header like that needs a closer look. */
-    for (uint32_t i = 0; cells && !is_header && choice != CHOICE_NO && i < found->schema.count;
-         i++) {
+    for (uint32_t i = 0; !is_header && choice != CHOICE_NO && i < found->schema.count; i++) {
         has_value &= !text_equal(cells[i], text_of(found->schema.columns[i].field.name));
     }
-    *fits = cells && (is_header || choice == CHOICE_NO || (choice == CHOICE_AUTO && has_value));
+    *fits = is_header || choice == CHOICE_NO || (choice == CHOICE_AUTO && has_value);
     found->has_header = is_header;
     found->data_from = is_header ? record.end : 0;
-    return is_header ? inherit_watch_repeats(cells, found, arena, err) : OK;
+    return is_header ? repeats_watch(cells, found, arena, err) : OK;
 }
 
 typedef struct Rehearsal {
@@ -217,7 +175,7 @@ static Status sample_fits(const LayoutRequest *request, const Findings *found, b
 static bool has_same_names(const LayoutRequest *request) {
     const Schema *const reference = request->options->reference;
     bool is_same = !request->names || request->name_count == reference->count;
-    for (uint32_t i = 0; is_same && i < request->name_count; i++) {
+    for (uint32_t i = 0; is_same && request->names && i < request->name_count; i++) {
         is_same = text_equal(request->names[i], text_of(reference->columns[i].field.name));
     }
     return is_same;

@@ -17,8 +17,6 @@ typedef struct Notes {
 /* False if the job's first file is this one, or is not text. */
 bool inherit_notes(const InputOptions *options, Notes *notes);
 Status inherit_leave_notes(Findings *found, Arena *arena, Error *err);
-/* Sets which rows the scanner passes over as repeats of `header`, which has a cell per column. */
-Status inherit_watch_repeats(const Text *header, Findings *found, Arena *arena, Error *err);
 /* Takes the first file's layout if this one has its header or none, and the whole sample reads
  * without a fault in its styles. That costs at most a scan of the sample, far less than a search.
  */

@@ -3,6 +3,7 @@
 #include "input/text/header.h"
 #include "input/text/inherit.h"
 #include "input/text/names.h"
+#include "input/text/repeats.h"
 #include "input/text/separator.h"
 #include "input/text/styles.h"
 
@@ -250,7 +251,7 @@ static Status search_layout(Search *search, Error *err) {
     TRY(check_names(search, err));
     TRY(type_columns(search, err));
     describe_rows(search);
-    return search->header ? inherit_watch_repeats(search->header, found, search->arena, err) : OK;
+    return search->header ? repeats_watch(search->header, found, search->arena, err) : OK;
 }
 
 Status layout_find(const LayoutRequest *request, Arena *arena, Findings *found, Error *err) {

@@ -197,6 +197,24 @@ Text record_cell(const Dialect *dialect, Text raw, Arena *arena) {
     return (Text){plain, size};
 }
 
+const Text *record_cells(const Dialect *dialect, Text line, uint32_t count, Arena *arena) {
+    uint32_t *const places = arena_array(arena, 2 * (size_t)count, sizeof *places);
+    Text *const cells = arena_array(arena, count, sizeof *cells);
+    if (!places || !cells) {
+        return NULL;
+    }
+    Record record;
+    record_split(dialect, line, 0, true, (Spans){places, places + count, count}, &record);
+    for (uint32_t i = 0; i < count; i++) {
+        cells[i] = record_cell(dialect,
+                               (Text){line.data + places[i], places[count + i] - places[i]}, arena);
+        if (!cells[i].data) {
+            return NULL;
+        }
+    }
+    return cells;
+}
+
 bool record_fits(const Record *record, uint32_t columns) {
     return record->cells >= columns && record->filled <= columns && !record->is_torn;
 }

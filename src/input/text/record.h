@@ -65,6 +65,8 @@ RecordState record_split(const Dialect *dialect, Text text, uint32_t from, bool 
 uint32_t record_closing_quote(const Dialect *dialect, Text text, uint32_t from);
 /* What a cell says: without quotes and blanks around it. `data` is NULL when memory runs out. */
 Text record_cell(const Dialect *dialect, Text raw, Arena *arena);
+/* The first `count` cells of a whole record that has so many. NULL when memory runs out. */
+const Text *record_cells(const Dialect *dialect, Text line, uint32_t count, Arena *arena);
 /* Whether it is a good row of a table with so many columns. */
 bool record_fits(const Record *record, uint32_t columns);
 /* Whether a line is what a database shell or Markdown puts around a table: ---+---, (3 rows) or

@@ -6,7 +6,8 @@
 enum {
     LONGEST_RUN = 1 << 20, /* bytes given to a kernel, so that it never meets the limit on a row */
     WIDE_CELLS = 64,
-    USUAL_DENSITY = 10
+    USUAL_DENSITY = 10,
+    MOST_WAIT = 64 /* records taken one by one before a kernel is tried again */
 };
 
 /* A block under way. */
@@ -193,7 +194,8 @@ static Status add_any_rows(Scanner *scanner, Progress *progress, Error *err) {
     CellIndex *const index = &scanner->index;
     const ScanMode fullest = fullest_mode(index->dialect);
     ScanMode mode = scanner->mode == SCAN_LINES ? SCAN_LINES : fullest;
-    for (bool is_stuck = false; progress->state == RECORD_WHOLE;) {
+    uint32_t wait = 0; /* grows while every row is odd */
+    for (uint32_t left = 0; progress->state == RECORD_WHOLE;) {
         while (progress->at < progress->to &&
                record_is_gap(index->dialect, index->text + progress->at)) {
             progress->at++;
@@ -201,13 +203,17 @@ static Status add_any_rows(Scanner *scanner, Progress *progress, Error *err) {
         if (progress->at >= progress->to || index->rows == index->most_rows) {
             break;
         }
-        if (is_stuck) {
+        if (left) {
             add_record(scanner, progress);
             mode = fullest;
-            is_stuck = false;
-        } else {
-            TRY(add_run(scanner, mode, progress, &is_stuck, err));
+            left--;
+            continue;
         }
+        const uint32_t rows_before = index->rows;
+        bool is_stuck = false;
+        TRY(add_run(scanner, mode, progress, &is_stuck, err));
+        wait = index->rows > rows_before ? 1 : (uint32_t)min_u64(2 * wait + 1, MOST_WAIT);
+        left = is_stuck ? wait : 0;
     }
     return buffer_check(&scanner->broken, err);
 }
@@ -249,7 +255,8 @@ static Status find_block(Scanner *scanner, RecordState *state, Error *err) {
         scanner->lines += cut_kernels(scanner->isa)->count_lines((Text){index->text, progress.at});
     }
     if (index->rows) {
-        scanner->density = (uint32_t)((uint64_t)index->rows * index->cells * 64 / progress.at);
+        scanner->density =
+            (uint32_t)((uint64_t)index->rows * index->cells * 64 / max_u64(progress.at, 1));
         scanner->mode = fitting_mode(scanner, scanner->lines - scanner->lines_before);
     }
     scanner->size = progress.at;
