@@ -16,6 +16,13 @@
 enum { LANE_COUNT = 8 };
 typedef __m512i Register;
 #define ON_REGISTERS(name, a, b) ((Lanes)_mm512_##name((Register)(a), (Register)(b)))
+
+/* A comparison's mask as a word. Left to widen one itself, GCC 12 may spill just its byte and read
+ * back eight. */
+LANES_INLINE uint64_t lanes_mask_bits(__mmask8 mask) {
+    __asm__("" : "+k"(mask));
+    return mask;
+}
 #else
 enum { LANE_COUNT = 4 };
 typedef __m256i Register;

@@ -11,7 +11,7 @@ enum { WORD_ROWS = 64 };
 #if defined(KERNEL_AVX512)
 
 LANES_INLINE uint64_t bits_less(Lanes a, Lanes b) {
-    return _mm512_cmplt_epi64_mask((Register)a, (Register)b);
+    return lanes_mask_bits(_mm512_cmplt_epi64_mask((Register)a, (Register)b));
 }
 
 LANES_INLINE Lanes lanes_max(Lanes a, Lanes b) {
