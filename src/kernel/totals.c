@@ -101,7 +101,6 @@ static int32_t split(const double *values, uint32_t count, int32_t exponent,
                      int64_t *restrict units, double *rests) {
     const double offset = rounder(exponent);
     int32_t high = 0;
-#pragma GCC ivdep
     for (size_t row = 0; row < count; row++) {
         const double rounded = values[row] + offset;
         const double rest = values[row] - (rounded - offset);
@@ -147,7 +146,6 @@ static void order_keys(const double *values, uint32_t count, int64_t *restrict c
 
 static void mask(const int64_t *values, const uint8_t *restrict missing, uint32_t count,
                  int64_t *codes) {
-#pragma GCC ivdep
     for (size_t row = 0; row < count; row++) {
         const int64_t value = values[row];
         codes[row] = missing[row] ? INT64_MIN : value;
