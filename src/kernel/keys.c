@@ -1,5 +1,7 @@
 #include "kernel/keys.h"
 
+#include "kernel/lanes.h"
+
 #if defined(KERNEL_AVX2) || defined(KERNEL_AVX512)
 #include <immintrin.h>
 #endif
@@ -18,8 +20,8 @@ static inline uint64_t differing_words(const uint64_t *a, const uint64_t *b) {
     uint64_t bits = 0;
 #if defined(KERNEL_AVX512)
     for (size_t at = 0; at < MASK_BITS; at += 8) {
-        bits |= (uint64_t)_mm512_cmpneq_epi64_mask(_mm512_loadu_si512(a + at),
-                                                   _mm512_loadu_si512(b + at))
+        bits |= lanes_mask_bits(_mm512_cmpneq_epi64_mask(_mm512_loadu_si512(a + at),
+                                                         _mm512_loadu_si512(b + at)))
                 << at;
     }
 #elif defined(KERNEL_AVX2)
