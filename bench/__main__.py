@@ -32,6 +32,12 @@ def parse_options() -> argparse.Namespace:
     add("--data", type=Path, default=Path("build/bench"), help="folder for inputs and results")
     add("--program", type=Path, default=Path("mpimr"))
     add("--pread", type=Path, default=Path("build/pread"), help="the program of bench/pread.c")
+    add(
+        "--clients",
+        type=Path,
+        default=Path("build/release/bench/library"),
+        help="the programs of bench/library",
+    )
     add("--keep-peers", action="store_true", help="keep the peers' earlier times")
     add("--prepare", action="store_true", help="only make the inputs")
     add("--report", action="store_true", help="only print the stored figures")
@@ -56,9 +62,9 @@ def chosen_jobs(patterns: list[str]) -> list[Job]:
 
 def run_job(options: argparse.Namespace, job: Job, results: dict[str, Figures]) -> None:
     with TemporaryDirectory(prefix="scratch-", dir=options.data) as scratch:
-        paths = (options.program, options.pread, options.data, Path(scratch))
-        program, pread, folder, outputs = (path.resolve() for path in paths)
-        bench = Bench(program, pread, folder, outputs, options.scale, options.repeats)
+        paths = (options.program, options.pread, options.clients, options.data, Path(scratch))
+        program, pread, clients, folder, outputs = (path.resolve() for path in paths)
+        bench = Bench(program, pread, clients, folder, outputs, options.scale, options.repeats)
         if options.prepare:
             bench.prepare(job)
         else:

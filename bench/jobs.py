@@ -51,6 +51,31 @@ class ManyFiles(Job):
     """Timed on each input in turn: a folder of parts, then one file of the same rows."""
 
 
+@dataclass(frozen=True)
+class Callbacks(Job):
+    """A custom job, beside MR-MPI. One with no input makes up `edges` pairs."""
+
+    edges: int = 0
+
+
+@dataclass(frozen=True)
+class ArrayCall(Job):
+    """A call on a large and a small array in memory, beside a plain read of that memory."""
+
+    elements: int
+    has_targets: bool = True
+    few_elements: int = 10_000
+
+
+@dataclass(frozen=True)
+class SameJob(Job):
+    """Timed through the shared library and through the command."""
+
+
+MRMPI_RATIO = 3.0
+BANDWIDTH_SHARE = 0.8
+SMALL_CALL_SECONDS = 100e-6
+LIBRARY_SLOWDOWN = 1.05
 BUDGET = "64M"
 BUDGET_PEAK_BYTES = 128 << 20
 BUDGET_SLOWDOWN = 3.0
@@ -216,6 +241,24 @@ SECTIONS: dict[str, list[Job]] = {
                 "topn -k 3 --by sal data/employees.csv"),
         ManyFiles("parts", "Files of 1,000 rows, against one file of the same rows",
                   [data.PAYROLL_PARTS, data.PAYROLL_WHOLE], "groupby -g deptno -a 'sum(sal)' {0}"),
+        SameJob("library-job", "Department sums through the shared library, against the command",
+                [data.EMP], "groupby -g deptno -a 'sum(sal)' {0}"),
+    ],
+    "callbacks": [
+        Callbacks("wordcount", "Word count with a combiner, 500,000 words by Zipf's law",
+                  [data.PROSE], "words"),
+        Callbacks("graph", "Reversing a random graph: every pair is shuffled", [], "graph",
+                  40 * data.M),
+    ],
+    "arrays": [
+        ArrayCall("array-top", "`mpimr_top_run`, doubles", [], "top", 100 * data.M),
+        ArrayCall("array-top-f32", "The same on floats", [], "top-f32", 200 * data.M),
+        ArrayCall("array-top-strided", "The same on a member of 48-byte structures", [],
+                  "top-strided", 20 * data.M),
+        ArrayCall("array-top-rising", "The same on rising doubles", [], "top-rising", 100 * data.M),
+        ArrayCall("array-job-top", "A `topn` job, run again", [], "job-top", 100 * data.M, False),
+        ArrayCall("array-job-sums", "A `groupby` job, run again: exact sums, 100 groups", [],
+                  "job-sums", 50 * data.M, False),
     ],
 }
 # fmt: on

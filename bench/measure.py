@@ -9,7 +9,7 @@ from typing import Any
 
 import h5py
 
-from bench import answers
+from bench import answers, clients, jobs
 from bench.datasets import Dataset
 from bench.jobs import BUDGET, Budget, Job, ManyFiles, Race, ScanRate, StartUp
 from bench.timing import Command, JobFailure, best_of, on_two_ranks, run_once, warm
@@ -23,6 +23,7 @@ OUT_OF_THE_RACE = 1.3
 class Bench:
     program: Path
     pread: Path
+    clients: Path
     folder: Path
     scratch: Path
     scale: float
@@ -144,6 +145,12 @@ def measure(bench: Bench, job: Job, kept: Figures) -> Figures:
             figures = many_files(bench, job)
         case StartUp():
             figures = start_up(bench, job)
+        case jobs.Callbacks():
+            figures = clients.callbacks(bench, job)
+        case jobs.ArrayCall():
+            figures = clients.array_call(bench, job)
+        case jobs.SameJob():
+            figures = clients.same_job(bench, job)
         case _:
             raise TypeError(job)
     return figures | {"rows": bench.rows(job)}

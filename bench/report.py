@@ -64,6 +64,34 @@ def budget_row(figures: Figures) -> Row:
     }
 
 
+def callbacks_row(figures: Figures) -> Row:
+    ratio = figures["peer_seconds"] / figures["seconds"]
+    return {
+        "pairs": count(figures["pairs"]),
+        "mpimr": seconds(figures["seconds"]),
+        "MR-MPI": seconds(figures["peer_seconds"]),
+        f"ratio (at least {jobs.MRMPI_RATIO:g}x)": judged(
+            f"{ratio:.2f}x", ratio >= jobs.MRMPI_RATIO
+        ),
+        "peak per rank": f"{figures['peak'] / 1e6:.0f} against {figures['peer_peak'] / 1e6:.0f} MB",
+    }
+
+
+def array_row(job: jobs.ArrayCall, figures: Figures) -> Row:
+    share, small = figures["read_seconds"] / figures["seconds"], figures["small_seconds"]
+    return {
+        "elements per rank": count(figures["elements"]),
+        "a call": f"{figures['seconds'] * 1e3:.1f} ms",
+        "plain read, per rank": f"{figures['bytes'] / figures['read_seconds'] / 1e9:.1f} GB/s",
+        "share of that speed": judged(
+            f"{share:.0%}", share >= jobs.BANDWIDTH_SHARE or not job.has_targets
+        ),
+        f"a call on {job.few_elements:,}": judged(
+            f"{small * 1e6:.0f} µs", small < jobs.SMALL_CALL_SECONDS or not job.has_targets
+        ),
+    }
+
+
 def overhead_row(job: Job, figures: Figures) -> Row:
     ours = figures["seconds"]
     if isinstance(job, ScanRate):
@@ -71,6 +99,10 @@ def overhead_row(job: Job, figures: Figures) -> Row:
         rates = f"{gigabytes / ours:.1f} against {gigabytes / figures['pread_seconds']:.1f} GB/s"
         measured = judged(f"{rates}: {share:.0%}", share >= jobs.PREAD_SHARE)
         return {"measured": measured, "target": f"{jobs.PREAD_SHARE:.0%}"}
+    if isinstance(job, jobs.SameJob):
+        ratio = ours / figures["command_seconds"]
+        times = f"{seconds(ours)} against {seconds(figures['command_seconds'])}: {ratio:.2f}x"
+        return {"measured": judged(times, ratio <= jobs.LIBRARY_SLOWDOWN), "target": "1x"}
     if isinstance(job, ManyFiles):
         whole = figures["whole_seconds"]
         times = f"{seconds(ours)} against {seconds(whole)}: {ours / whole:.2f}x"
@@ -82,6 +114,10 @@ def overhead_row(job: Job, figures: Figures) -> Row:
 def row(section: str, job: Job, figures: Figures) -> Row:
     if isinstance(job, Race):
         cells = race_row(section, job, figures)
+    elif isinstance(job, jobs.Callbacks):
+        cells = callbacks_row(figures)
+    elif isinstance(job, jobs.ArrayCall):
+        cells = array_row(job, figures)
     else:
         cells = budget_row(figures) if isinstance(job, Budget) else overhead_row(job, figures)
     return {"name": f"`{job.name}`", "job": job.title} | cells

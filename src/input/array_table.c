@@ -176,7 +176,7 @@ static void close_table(Table *table) {
     free(table);
 }
 
-static Status check_array(const NamedArray *named, const NamedArray *first, Error *err) {
+Status array_layout(const NamedArray *named, Strided *elements, Machine *type, Error *err) {
     const mpimr_array *const array = &named->array;
     if ((uint32_t)array->type >= COUNT_OF(TYPES)) {
         return fail_usage(err, "array %s has no valid type", named->name);
@@ -186,6 +186,14 @@ static Status check_array(const NamedArray *named, const NamedArray *first, Erro
         return fail_usage(err, "array %s has no data, or a stride under its elements' size",
                           named->name);
     }
+    *elements = (Strided){array->data, array->stride ? array->stride : TYPES[array->type].width};
+    *type = TYPES[array->type].machine;
+    return OK;
+}
+
+static Status check_array(const NamedArray *named, const NamedArray *first, Error *err) {
+    const mpimr_array *const array = &named->array;
+    TRY(array_layout(named, &(Strided){0}, &(Machine){0}, err));
     if (array->count != first->array.count) {
         return fail_usage(err, "array %s has %zu elements, but %s has %zu", named->name,
                           array->count, first->name, first->array.count);

@@ -1,21 +1,19 @@
 /* The top k of one array, without the set-up that a whole job takes. */
-#include "base/ordered.h"
 #include "comm/comm.h"
 #include "input/array_table.h"
 #include "job/session.h"
-#include "op/ranker.h"
+#include "op/array_top.h"
 
 #include <stdlib.h>
 
-enum { MAX_HITS = 1000000, VALUE_COLUMN = 0, INDEX_COLUMN = 2 };
+enum { MAX_HITS = 1000000 };
 
 struct mpimr_top {
     Runtime all;
-    Runtime alone; /* for this rank's own list */
     size_t k;
-    RankKey key;
+    bool largest_wins;
+    ArrayTop *finder;
     Reduction reduction;
-    Vector keys, payload[2];
 };
 
 static bool is_before(const mpimr_hit *a, const mpimr_hit *b) {
@@ -53,24 +51,34 @@ static Status check_request(size_t k, mpimr_order order, Error *err) {
                : fail_usage(err, "the order is neither MPIMR_LARGEST nor MPIMR_SMALLEST");
 }
 
+static Status check_agreement(Runtime *runtime, size_t k, mpimr_order order, Error *err) {
+    const uint64_t request = 2 * k + (order == MPIMR_LARGEST);
+    uint64_t bits[] = {request, ~request};
+    comm_combine(runtime, COMBINE_OR, bits, COUNT_OF(bits));
+    return bits[0] & bits[1] ? fail_usage(err, "k or the order differs between ranks") : OK;
+}
+
 mpimr_status mpimr_top_create(MPI_Comm comm, size_t k, mpimr_order order, mpimr_top **top,
                               mpimr_error *error) {
     Error unwanted;
     Error *const err = error ? error : &unwanted;
+    *top = NULL;
     Runtime all = {0};
-    Runtime alone = {0};
-    mpimr_top *const self = calloc(1, sizeof *self);
-    Status status = self ? check_request(k, order, err) : fail_memory(err);
-    status = session_open(&alone, MPI_COMM_SELF, status, 1 << 30, NULL, err);
-    status = session_open(&all, comm, status, 1 << 30, NULL, err);
+    mpimr_top *const self = malloc(sizeof *self);
+    ArrayTop *finder = NULL;
+    Status status = session_open(&all, comm, check_request(k, order, err), 1 << 30, NULL, err);
+    status = status == OK ? check_agreement(&all, k, order, err) : status;
+    if (status == OK) {
+        finder = array_top_create(all.isa, k);
+        status = comm_agree(&all, self && finder ? OK : fail_memory(err), err);
+    }
     if (status != OK || !self) {
-        session_close(&alone);
+        array_top_free(finder);
         session_close(&all);
         free(self);
-        *top = NULL;
         return status;
     }
-    *self = (mpimr_top){all, alone, k, .key.descending = order == MPIMR_LARGEST};
+    *self = (mpimr_top){all, k, order == MPIMR_LARGEST, .finder = finder};
     comm_reduction_create(&self->reduction, k * sizeof(mpimr_hit), merge_hits, self);
     *top = self;
     return OK;
@@ -79,10 +87,7 @@ mpimr_status mpimr_top_create(MPI_Comm comm, size_t k, mpimr_order order, mpimr_
 void mpimr_top_free(mpimr_top *top) {
     if (top) {
         comm_reduction_free(&top->reduction);
-        vector_free(&top->keys);
-        vector_free(&top->payload[0]);
-        vector_free(&top->payload[1]);
-        session_close(&top->alone);
+        array_top_free(top->finder);
         session_close(&top->all);
         free(top);
     }
@@ -96,52 +101,28 @@ MPI_Op mpimr_top_op(const mpimr_top *top) {
     return top->reduction.op;
 }
 
-static Status offer_all(mpimr_top *top, Table *table, Ranker *ranker, Error *err) {
-    const TableFunctions *const read = table->functions;
-    const Vector *const keys = &top->keys;
-    const Vector *const payload[] = {&top->payload[0], &top->payload[1]};
-    Cutoff cutoff = {.column = VALUE_COLUMN, .descending = top->key.descending};
-    for (uint64_t position = 0;;) {
-        RowBlock block;
-        TRY(read->next(table, &cutoff, &block, err));
-        if (!block.rows) {
-            return OK;
-        }
-        TRY(read->load(table, VALUE_COLUMN, NULL, block.rows, &top->keys, err));
-        const uint32_t *wanted = NULL;
-        uint32_t count = 0;
-        TRY(ranker_offer(ranker, (Batch){NULL, block.rows}, (Batch){&keys, block.rows}, position,
-                         &wanted, &count, err));
-        position += block.rows;
-        if (count) {
-            TRY(vector_gather(&top->payload[0], keys, wanted, count, err));
-            TRY(read->load(table, INDEX_COLUMN, wanted, count, &top->payload[1], err));
-            TRY(ranker_keep(ranker, (Batch){payload, count}, err));
-            cutoff.is_set = ranker_bound(ranker, &cutoff.bound);
-        }
+#define RETURN_AS(Value)                  \
+    {                                     \
+        Value value;                      \
+        memcpy(&value, at, sizeof value); \
+        return (double)value;             \
     }
-}
 
-static uint64_t merit_of(Number value, mpimr_type type, bool descending) {
-    const uint64_t bits = (uint64_t)(value.is_real ? ordered_real(value.real) : value.coefficient);
-    const uint64_t rising = type == MPIMR_UINT64 ? bits : bits ^ UINT64_C(1) << 63;
-    return descending ? rising : ~rising;
-}
-
-static Status list_hits(const mpimr_top *top, Ranker *ranker, mpimr_type type, mpimr_hit *hits,
-                        Error *err) {
-    Batch batch = {0};
-    do {
-        TRY(ranker_next(ranker, &batch, err));
-        for (uint32_t row = 0; row < batch.rows && !vector_is_missing(batch.columns[0], row);
-             row++) {
-            const Number value = vector_number(batch.columns[0], row);
-            *hits++ = (mpimr_hit){
-                merit_of(value, type, top->key.descending), number_to_double(value),
-                (uint64_t)vector_number(batch.columns[1], row).coefficient, top->all.rank};
-        }
-    } while (batch.rows);
-    return OK;
+static double value_at(const char *at, Machine type) {
+    /* clang-format off */
+    switch (type) {
+    case MACHINE_I8: RETURN_AS(int8_t)
+    case MACHINE_I16: RETURN_AS(int16_t)
+    case MACHINE_I32: RETURN_AS(int32_t)
+    case MACHINE_I64: RETURN_AS(int64_t)
+    case MACHINE_U8: RETURN_AS(uint8_t)
+    case MACHINE_U16: RETURN_AS(uint16_t)
+    case MACHINE_U32: RETURN_AS(uint32_t)
+    case MACHINE_U64: RETURN_AS(uint64_t)
+    case MACHINE_F32: RETURN_AS(float)
+    default: RETURN_AS(double)
+    }
+    /* clang-format on */
 }
 
 mpimr_status mpimr_top_local(mpimr_top *top, mpimr_array array, mpimr_hit *hits,
@@ -151,32 +132,32 @@ mpimr_status mpimr_top_local(mpimr_top *top, mpimr_array array, mpimr_hit *hits,
     if (array.type == MPIMR_TEXT) {
         return fail_usage(err, "this ranks numbers; a topn job ranks text");
     }
-    for (size_t i = 0; i < top->k; i++) {
+    Contest contest = {.largest_wins = top->largest_wins};
+    TRY(array_layout(&(NamedArray){"of values", array}, &contest.elements, &contest.type, err));
+    const Candidate *best = NULL;
+    const size_t found = array_top_find(top->finder, contest, array.count, &best);
+    for (size_t i = 0; i < found; i++) {
+        const char *const at = contest.elements.bytes + best[i].index * contest.elements.stride;
+        hits[i] = (mpimr_hit){(uint64_t)best[i].score ^ UINT64_C(1) << 63,
+                              value_at(at, contest.type), best[i].index, top->all.rank};
+    }
+    for (size_t i = found; i < top->k; i++) {
         hits[i] = (mpimr_hit){.rank = -1};
     }
-    const NamedArray named = {"of values", array};
-    Table *table = NULL;
-    TRY(array_table_open(&top->alone, &named, 1, &table, err));
-    const Column *const columns = table->schema.columns;
-    const Field payload[] = {columns[VALUE_COLUMN].field, columns[INDEX_COLUMN].field};
-    const RankSpec spec = {.keys = &top->key,
-                           .key_count = 1,
-                           .payload = payload,
-                           .payload_count = COUNT_OF(payload),
-                           .limit = top->k};
-    Ranker *ranker = NULL;
-    Status status = ranker_create(&top->alone, &spec, &ranker, err);
-    status = status == OK ? ranker_finish(ranker, offer_all(top, table, ranker, err), err) : status;
-    status = status == OK ? list_hits(top, ranker, array.type, hits, err) : status;
-    ranker_free(ranker);
-    table->functions->close(table);
-    return status;
+    return OK;
 }
 
 mpimr_status mpimr_top_run(mpimr_top *top, mpimr_array array, mpimr_hit *hits, mpimr_error *error) {
     Error unwanted;
     Error *const err = error ? error : &unwanted;
-    TRY(comm_agree(&top->all, mpimr_top_local(top, array, hits, err), err));
+    const Status status = mpimr_top_local(top, array, hits, err);
+    /* One message tells both that all went well and that the merits compare. */
+    uint64_t types = status != OK ? UINT64_MAX : (uint64_t)(array.count > 0) << array.type;
+    comm_combine(&top->all, COMBINE_OR, &types, 1);
+    if (types & (types - 1)) {
+        TRY(comm_agree(&top->all, status, err));
+        return fail_usage(err, "the array's type differs between ranks");
+    }
     comm_reduce_all(&top->all, &top->reduction, hits);
     return OK;
 }

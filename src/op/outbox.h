@@ -15,12 +15,17 @@ typedef struct Outbox {
 
 Status outbox_flush(Outbox *outbox, Error *err);
 
+/* Counts in the record whose key and value were just appended to `bytes`. */
+static inline Status outbox_count(Outbox *outbox, size_t key_size, size_t value_size, Error *err) {
+    outbox->records[outbox->count++] = (Record){{NULL, key_size}, {NULL, value_size}};
+    const bool is_full = outbox->count == RECORD_BATCH || outbox->bytes.size >= OUTBOX_BYTES;
+    return is_full ? outbox_flush(outbox, err) : OK;
+}
+
 /* The record's key is `key` and then `tail`. */
 static inline Status outbox_add(Outbox *outbox, Text key, Text tail, Text value, Error *err) {
     buffer_append(&outbox->bytes, key.data, key.size);
     buffer_append(&outbox->bytes, tail.data, tail.size);
     buffer_append(&outbox->bytes, value.data, value.size);
-    outbox->records[outbox->count++] = (Record){{NULL, key.size + tail.size}, {NULL, value.size}};
-    const bool is_full = outbox->count == RECORD_BATCH || outbox->bytes.size >= OUTBOX_BYTES;
-    return is_full ? outbox_flush(outbox, err) : OK;
+    return outbox_count(outbox, key.size + tail.size, value.size, err);
 }

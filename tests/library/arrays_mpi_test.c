@@ -155,5 +155,24 @@ static void a_mistake_on_one_rank_comes_back_on_all(void) {
     mpimr_job_free(job);
 }
 
-UNIT_MAIN(TEST(every_type_ranks_exactly), TEST(a_job_runs_again_on_a_part_of_the_ranks),
+static void ranks_that_ask_for_different_tops_are_refused(void) {
+    Error err;
+    const bool is_odd_one = unit_runtime()->rank == 1;
+    const mpimr_status expected = unit_runtime()->ranks > 1 ? MPIMR_ERROR_USAGE : MPIMR_OK;
+    mpimr_top *top = NULL;
+    CU_ASSERT_EQUAL(mpimr_top_create(MPI_COMM_WORLD, 1 + is_odd_one, MPIMR_LARGEST, &top, &err),
+                    expected);
+    mpimr_top_free(top);
+    ASSERT_OK(mpimr_top_create(MPI_COMM_WORLD, 1, MPIMR_LARGEST, &top, &err));
+    mpimr_array array = {is_odd_one ? MPIMR_UINT32 : MPIMR_INT32, &(int32_t){5}, 1, 0};
+    mpimr_hit hit;
+    CU_ASSERT_EQUAL(mpimr_top_run(top, array, &hit, &err), expected);
+    array = (mpimr_array){MPIMR_INT32, is_odd_one ? NULL : array.data, 1, 0};
+    CU_ASSERT_EQUAL(mpimr_top_run(top, array, &hit, &err), expected);
+    CU_ASSERT(expected == MPIMR_OK || strstr(err.message, "has no data"));
+    mpimr_top_free(top);
+}
+
+UNIT_MAIN(TEST(ranks_that_ask_for_different_tops_are_refused), TEST(every_type_ranks_exactly),
+          TEST(a_job_runs_again_on_a_part_of_the_ranks),
           TEST(a_mistake_on_one_rank_comes_back_on_all))

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { TASKS = 60000, KEY_BYTES = 3 };
+enum { TASKS = 60000, KEY_BYTES = 19 };
 
 typedef struct Trial {
     uint32_t keys;
@@ -14,14 +14,15 @@ typedef struct Trial {
     uint64_t rows;
 } Trial;
 
-/* Half of all tasks share the empty key. The others' keys hold the bytes that need escapes. */
+/* Half of all tasks share the empty key. Many of the others' keys differ only in zeros at the end.
+ */
 static size_t key_of(const Trial *trial, uint64_t number, char key[KEY_BYTES]) {
     const uint64_t bits = unit_random(&number);
     const uint64_t code = (bits >> 8) % trial->keys;
     for (size_t i = 0; i < KEY_BYTES; i++) {
-        key[i] = (char)((code >> 6 * i & 63) - 2);
+        key[i] = (char)(i % 8 ? 0 : code / KEY_BYTES >> i / 8 * 5 << 3);
     }
-    return bits & 1 ? 0 : code < 64 ? 1 : KEY_BYTES;
+    return bits & 1 ? 0 : 1 + code % KEY_BYTES;
 }
 
 static void map_number(mpimr_task *task, uint64_t number, void *context) {

@@ -8,8 +8,8 @@ typedef struct Collector Collector;
 
 Status collector_create(Runtime *runtime, const mpimr_mapreduce *callbacks, Sorter *sorter,
                         Collector **collector, Error *err);
-void collector_free(Collector *collector); /* NULL is fine */
+void collector_free(Collector *self); /* NULL is fine */
 
 /* Its target is the collector. */
 EmitFunction collector_emit;
-Status collector_finish(Collector *collector, Error *err);
+Status collector_finish(Collector *self, Error *err);

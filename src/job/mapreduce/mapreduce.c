@@ -4,6 +4,7 @@
 #include "comm/pulse.h"
 #include "job/mapreduce/collector.h"
 #include "job/mapreduce/reducer.h"
+#include "job/mapreduce/shuffle_key.h"
 
 typedef struct Mapper {
     const Plan *plan;
@@ -51,11 +52,13 @@ static Status map_rows(void *context, Rows *rows, Error *err) {
             mapper->cells[i] =
                 (mpimr_bytes){mapper->texts[i]->texts[row], mapper->texts[i]->sizes[row]};
         }
+        mapper->task.padded = (Text){mapper->cells[0].data, mapper->cells[0].size};
         if (callbacks->map_line) {
             callbacks->map_line(&mapper->task, mapper->cells[0], callbacks->context);
         } else {
             callbacks->map_row(&mapper->task, mapper->cells, count, callbacks->context);
         }
+        mapper->task.padded.size = 0;
         if (mapper->task.status != OK) {
             cursor_blame(rows->cursor, rows_place(rows, row));
             return task_status(mapper, err);
@@ -82,7 +85,7 @@ static Status map_tasks(Mapper *mapper, Error *err) {
 
 static Status map(const Plan *plan, Pass pass, Collector *collector, Error *err) {
     const mpimr_mapreduce *const callbacks = &plan->options->mapreduce;
-    Mapper mapper = {plan, callbacks, .task = {collector_emit, collector, OK, &mapper.failure}};
+    Mapper mapper = {plan, callbacks, .task = {collector_emit, collector, .err = &mapper.failure}};
     if (callbacks->map_setup) {
         callbacks->map_setup(&mapper.task, callbacks->context);
     }

@@ -1,5 +1,7 @@
 #include "job/mapreduce/reducer.h"
 
+#include "job/mapreduce/shuffle_key.h"
+
 enum { ROW_BYTES_HELD = 1 << 18 };
 
 typedef struct Reducer {
@@ -9,7 +11,7 @@ typedef struct Reducer {
     const Record *next;
     uint32_t left;
     bool is_exhausted;
-    Buffer escaped_key, key;
+    Buffer key;
 
     Output *output;
     bool needs_utf8;
@@ -28,8 +30,7 @@ static Status write_rows(Reducer *self, Error *err) {
     return rows ? output_add(self->output, (Batch){columns, rows}, err) : OK;
 }
 
-static Status emit_row(void *target, Text key, Text value, Error *err) {
-    Reducer *const self = target;
+static Status add_row(Reducer *self, Text key, Text value, Error *err) {
     if (self->needs_utf8 && !(text_is_utf8(key) && text_is_utf8(value))) {
         return fail_data(err,
                          "the reducer emitted bytes that are not UTF-8, which this format needs");
@@ -44,7 +45,11 @@ static Status emit_row(void *target, Text key, Text value, Error *err) {
                                                                            : OK;
 }
 
-static bool has_record(Reducer *self) {
+static void emit_row(mpimr_task *task, Text key, Text value) {
+    task->status = add_row(task->target, key, value, task->err);
+}
+
+static inline bool has_record(Reducer *self) {
     if (!self->left && !self->is_exhausted && self->task.status == OK) {
         self->task.status = sorter_next(self->sorter, &self->next, &self->left, self->task.err);
         self->is_exhausted = !self->left;
@@ -52,13 +57,9 @@ static bool has_record(Reducer *self) {
     return self->task.status == OK && self->left;
 }
 
-static Text next_key(const Reducer *self) {
-    return (Text){self->next->key.data, self->next->key.size - POSITION_BYTES};
-}
-
-static bool refill(mpimr_values *values) {
+static inline bool refill(mpimr_values *values) {
     Reducer *const self = (Reducer *)values;
-    if (!has_record(self) || !text_equal(next_key(self), buffer_text(&self->escaped_key))) {
+    if (!has_record(self) || !shuffle_key_is(self->next->key.data, buffer_text(&self->key))) {
         return false;
     }
     values->run = self->next++->value;
@@ -68,18 +69,16 @@ static bool refill(mpimr_values *values) {
 
 static void reduce_keys(Reducer *self, const mpimr_mapreduce *callbacks) {
     while (has_record(self)) {
-        self->escaped_key.size = 0;
-        buffer_append(&self->escaped_key, next_key(self).data, next_key(self).size);
-        const Text key = self->escaped_key.failed
-                             ? (Text){0}
-                             : shuffle_key_read(buffer_text(&self->escaped_key), &self->key);
-        if (self->escaped_key.failed || self->key.failed) {
+        self->key.size = 0;
+        char *const key = buffer_room(&self->key, self->next->key.size);
+        if (!key) {
             self->task.status = fail_memory(self->task.err);
             return;
         }
+        self->key.size = shuffle_key_read(key, self->next->key.data);
         self->values.run = self->next++->value;
         self->left--;
-        callbacks->reduce(&self->task, (mpimr_bytes){key.data, key.size}, &self->values,
+        callbacks->reduce(&self->task, (mpimr_bytes){key, self->key.size}, &self->values,
                           callbacks->context);
         /* The reducer need not have taken every value. */
         while (refill(&self->values)) {
@@ -90,7 +89,7 @@ static void reduce_keys(Reducer *self, const mpimr_mapreduce *callbacks) {
 Status reducer_run(const mpimr_mapreduce *callbacks, Sorter *sorter, Output *output,
                    bool needs_utf8, Error *err) {
     Reducer self = {.values.refill = refill,
-                    .task = {emit_row, &self, OK, err},
+                    .task = {emit_row, &self, .err = err},
                     .sorter = sorter,
                     .output = output,
                     .needs_utf8 = needs_utf8};
@@ -102,7 +101,6 @@ Status reducer_run(const mpimr_mapreduce *callbacks, Sorter *sorter, Output *out
         callbacks->reduce_cleanup(&self.task, callbacks->context);
     }
     const Status status = self.task.status == OK ? write_rows(&self, err) : self.task.status;
-    buffer_free(&self.escaped_key);
     buffer_free(&self.key);
     vector_free(&self.columns[0]);
     vector_free(&self.columns[1]);

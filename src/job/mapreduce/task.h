@@ -4,13 +4,15 @@
 #include "base/vector.h"
 #include "op/sorter.h"
 
-typedef Status EmitFunction(void *target, Text key, Text value, Error *err);
+/* A failure goes into the task. */
+typedef void EmitFunction(mpimr_task *task, Text key, Text value);
 
 struct mpimr_task {
     EmitFunction *emit;
     void *target;
     Status status; /* the first failure, after which pairs are dropped */
     Error *err;
+    Text padded; /* the line or first cell being mapped, past whose end one may read */
 };
 
 /* A run of values: each has its size in one byte, or in four after LONG_VALUE. */
@@ -64,9 +66,3 @@ struct mpimr_values {
     /* Sets the key's next run, if it has one. NULL when there is just the one. */
     bool (*refill)(mpimr_values *values);
 };
-
-/* A shuffled record's key is the user's, escaped so that it sorts first, and then its position. */
-enum { POSITION_BYTES = 8 };
-void shuffle_key_append(Buffer *out, Text key, uint64_t position);
-/* The user's key, given the record's without its position. */
-Text shuffle_key_read(Text escaped, Buffer *room);
