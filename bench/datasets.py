@@ -113,4 +113,4 @@ TAGS = Dataset("tags.h5", 50 * M, writers.hdf5_columns(frames.tagged_counts))
 GRID = Dataset("grid.h5", 100 * M, writers.grid)
 SNAPSHOT = Dataset("snapshot", 100 * M, writers.snapshot)
 
-PROSE = Dataset("prose.txt", 100 * M, writers.csv(frames.prose, header=False, separator=" "))
+PROSE = Dataset("prose.txt", 60 * M, writers.csv(frames.prose, header=False, separator=" "))

@@ -248,7 +248,7 @@ SECTIONS: dict[str, list[Job]] = {
         Callbacks("wordcount", "Word count with a combiner, 500,000 words by Zipf's law",
                   [data.PROSE], "words"),
         Callbacks("graph", "Reversing a random graph: every pair is shuffled", [], "graph",
-                  40 * data.M),
+                  30 * data.M),
     ],
     "arrays": [
         ArrayCall("array-top", "`mpimr_top_run`, doubles", [], "top", 100 * data.M),

@@ -12,7 +12,7 @@ $(CONDA_FOLDER)/bin/mpicc: environment.yml
 	@touch $@
 
 test-conda: $(CONDA_FOLDER)/bin/mpicc
-	$$(command -v micromamba || command -v mamba || command -v conda) run \
+	+$$(command -v micromamba || command -v mamba || command -v conda) run \
 		--prefix $(abspath $(CONDA_FOLDER)) \
 		$(MAKE) $(call build_in,conda) CFLAGS='$(PORTABILITY_CFLAGS)' $(PORTABILITY_GOAL)
 

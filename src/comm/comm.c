@@ -15,7 +15,26 @@ static void count_nodes(Runtime *runtime) {
     comm->nodes = (int32_t)comm_sum(runtime, place == 0);
 }
 
+/* MPI would end the program at each of these. */
+static Status check_parent(MPI_Comm parent, Error *err) {
+    int has_started = 0;
+    int has_ended = 0;
+    MPI_Initialized(&has_started);
+    MPI_Finalized(&has_ended);
+    if (!has_started || has_ended) {
+        return fail_usage(err, "MPI is not running; call this between MPI_Init and MPI_Finalize");
+    }
+    int joins_two_groups = 0;
+    if (parent != MPI_COMM_NULL) {
+        MPI_Comm_test_inter(parent, &joins_two_groups);
+    }
+    return parent == MPI_COMM_NULL || joins_two_groups
+               ? fail_usage(err, "the communicator is MPI_COMM_NULL or an intercommunicator")
+               : OK;
+}
+
 Status comm_open(Runtime *runtime, const void *parent, Error *err) {
+    TRY(check_parent(*(const MPI_Comm *)parent, err));
     Comm first = {0};
     if (MPI_Comm_dup(*(const MPI_Comm *)parent, &first.ranks) != MPI_SUCCESS) {
         return fail_data(err, "cannot duplicate the MPI communicator");

@@ -11,7 +11,10 @@
         const int##BITS##_t size = bits & INT##BITS##_MAX;                                         \
         const int##BITS##_t value = infinity && bits < 0 ? (int##BITS##_t)(0 - size) : bits;       \
         const int##BITS##_t score = (int##BITS##_t)(value ^ flip);                                 \
-        return infinity && size > (int##BITS##_t)infinity ? INT##BITS##_MIN : score;               \
+        /* With a choice in place of this mask, GCC sees no plain maximum in the callers. */       \
+        const int##BITS##_t is_nan =                                                               \
+            infinity ? ((int##BITS##_t)infinity - size) >> ((BITS)-1) : 0;                         \
+        return (score & ~is_nan) | (INT##BITS##_MIN & is_nan);                                     \
     }                                                                                              \
                                                                                                    \
     SPECIALISED void peaks_##BITS(const char *from, size_t stride, int64_t infinity, int64_t flip, \

@@ -173,6 +173,20 @@ static void ranks_that_ask_for_different_tops_are_refused(void) {
     mpimr_top_free(top);
 }
 
-UNIT_MAIN(TEST(ranks_that_ask_for_different_tops_are_refused), TEST(every_type_ranks_exactly),
+static void a_null_communicator_is_an_error(void) {
+    Error err;
+    unit_runtime();
+    mpimr_top *top = NULL;
+    CU_ASSERT_EQUAL(mpimr_top_create(MPI_COMM_NULL, 1, MPIMR_LARGEST, &top, &err),
+                    MPIMR_ERROR_USAGE);
+    mpimr_job *const job = mpimr_job_create("gen");
+    mpimr_job_add_input(job, "emp");
+    CU_ASSERT_EQUAL(mpimr_job_run(job, MPI_COMM_NULL, &err), MPIMR_ERROR_USAGE);
+    CU_ASSERT_PTR_NOT_NULL(strstr(err.message, "MPI_COMM_NULL"));
+    mpimr_job_free(job);
+}
+
+UNIT_MAIN(TEST(a_null_communicator_is_an_error),
+          TEST(ranks_that_ask_for_different_tops_are_refused), TEST(every_type_ranks_exactly),
           TEST(a_job_runs_again_on_a_part_of_the_ranks),
           TEST(a_mistake_on_one_rank_comes_back_on_all))
