@@ -1,4 +1,7 @@
-# Other MPIs, compilers and processors. These take minutes, so .ci/run leaves them out.
+# Other MPIs, compilers and processors. The checks take minutes, so .ci/run leaves them out.
+
+# GNU libiconv's header, which conda puts in front of the C library's, renames the functions.
+EXTRA_LIBS += $(if $(findstring libiconv_open,$(shell $(PROBE_CC) -E -include iconv.h -x c /dev/null 2>&1)),-liconv)
 
 PORTABILITY_CFLAGS ?= -O1
 PORTABILITY_GOAL ?= test
@@ -12,7 +15,7 @@ $(CONDA_FOLDER)/bin/mpicc: environment.yml
 	@touch $@
 
 test-conda: $(CONDA_FOLDER)/bin/mpicc
-	+$$(command -v micromamba || command -v mamba || command -v conda) run \
+	$$(command -v micromamba || command -v mamba || command -v conda) run \
 		--prefix $(abspath $(CONDA_FOLDER)) \
 		$(MAKE) $(call build_in,conda) CFLAGS='$(PORTABILITY_CFLAGS)' $(PORTABILITY_GOAL)
 

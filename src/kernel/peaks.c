@@ -8,13 +8,14 @@
     SPECIALISED int##BITS##_t score_##BITS(const char *at, int64_t infinity, int64_t flip) {       \
         int##BITS##_t bits;                                                                        \
         memcpy(&bits, at, sizeof bits);                                                            \
-        const int##BITS##_t size = bits & INT##BITS##_MAX;                                         \
-        const int##BITS##_t value = infinity && bits < 0 ? (int##BITS##_t)(0 - size) : bits;       \
-        const int##BITS##_t score = (int##BITS##_t)(value ^ flip);                                 \
-        /* With a choice in place of this mask, GCC sees no plain maximum in the callers. */       \
-        const int##BITS##_t is_nan =                                                               \
-            infinity ? ((int##BITS##_t)infinity - size) >> ((BITS)-1) : 0;                         \
-        return (score & ~is_nan) | (INT##BITS##_MIN & is_nan);                                     \
+        const uint##BITS##_t word = (uint##BITS##_t)bits;                                          \
+        const uint##BITS##_t value =                                                               \
+            infinity && bits < 0 ? (uint##BITS##_t)INT##BITS##_MIN - word : word;                  \
+        /* This lifts the best number to the very top, and any NaN above it round to the bottom.   \
+         */                                                                                        \
+        const uint##BITS##_t lift =                                                                \
+            infinity ? (uint##BITS##_t)(INT##BITS##_MAX - infinity - flip) : 0;                    \
+        return (int##BITS##_t)((value ^ (uint##BITS##_t)flip) + lift);                             \
     }                                                                                              \
                                                                                                    \
     SPECIALISED void peaks_##BITS(const char *from, size_t stride, int64_t infinity, int64_t flip, \
@@ -77,10 +78,10 @@ static void find_peaks(Contest contest, size_t size, size_t count, int64_t *peak
         run_32(contest, 0, size, count, peaks);
         break;
     case MACHINE_F32:
-        run_32(contest, 0x7f800000, size, count, peaks);
+        run_32(contest, F32_INFINITY, size, count, peaks);
         break;
     case MACHINE_F64:
-        run_64(contest, 0x7ff0000000000000, size, count, peaks);
+        run_64(contest, F64_INFINITY, size, count, peaks);
         break;
     default:
         run_64(contest, 0, size, count, peaks);

@@ -128,9 +128,7 @@ static int compare_candidates(const void *left, const void *right) {
 }
 
 size_t array_top_find(ArrayTop *top, Contest contest, size_t count, const Candidate **best) {
-    top->floor = contest.type == MACHINE_F32   ? INT32_MIN + 1
-                 : contest.type == MACHINE_F64 ? INT64_MIN + 1
-                                               : INT64_MIN;
+    top->floor = lowest_score(contest.type);
     top->count = 0;
     const size_t size = block_size(count, top->k);
     const size_t blocks = size > 1 ? count / size / PEAK_STREAMS * PEAK_STREAMS : 0;

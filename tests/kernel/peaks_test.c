@@ -20,7 +20,7 @@ static void every_kernel_finds_the_highest_portable_score(void) {
         const size_t size = 1 + unit_random(&seed) % (trial & 4 ? LARGEST_BLOCK : 2);
         int64_t scores[BLOCKS * LARGEST_BLOCK];
         peak_kernels(ISA_PORTABLE)->peaks(contest, 1, BLOCKS * size, scores);
-        int64_t expected[BLOCKS];
+        int64_t expected[BLOCKS] = {0};
         for (size_t i = 0; i < BLOCKS * size; i++) {
             if (i % size == 0 || scores[i] > expected[i / size]) {
                 expected[i / size] = scores[i];

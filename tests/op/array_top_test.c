@@ -13,10 +13,14 @@ typedef struct Entry {
 
 static double value_at(uint32_t shape, size_t index, uint64_t *seed) {
     const uint64_t bits = unit_random(seed);
-    const double special[] = {0.0, -0.0, INFINITY, -INFINITY, NAN, -NAN};
-    const double values[SHAPES] = {
-        (double)(int64_t)bits, (double)index,     7,
-        (double)(bits % 500),  special[bits % 6], bits % 999 ? NAN : -INFINITY};
+    const double special[] = {
+        0.0, -0.0, INFINITY, -INFINITY, NAN, -NAN, __builtin_nans("1"), -__builtin_nans("1")};
+    const double values[SHAPES] = {(double)(int64_t)bits,
+                                   (double)index,
+                                   7,
+                                   (double)(bits % 500),
+                                   special[bits % COUNT_OF(special)],
+                                   bits % 999 ? NAN : -INFINITY};
     return values[shape];
 }
 
