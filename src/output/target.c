@@ -225,38 +225,53 @@ static Status make_probe(const Target *target, char *probe, Error *err) {
     return OK;
 }
 
+/* Gives the others what rank 0 found. Only the used part of each path is sent: Open MPI sends a
+ * message of all four whole from rank 0 to each of many ranks in turn, and not down a tree. */
+static Status share(Runtime *runtime, Status so_far, Target *target, char *probe, Error *err) {
+    char *const paths[] = {target->shown, target->path, target->parent, probe};
+    const size_t head = offsetof(Target, shown);
+    Buffer message = {0};
+    buffer_append(&message, target, head);
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        buffer_append(&message, paths[i], strlen(paths[i]) + 1);
+    }
+    const Status status = comm_broadcast(runtime, so_far, &message, err);
+    if (status == OK && runtime->rank) {
+        memcpy(target, message.data, head);
+        target->stream = -1;
+        const char *next = message.data + head;
+        for (size_t i = 0; i < COUNT_OF(paths); i++) {
+            const size_t size = strlen(next) + 1;
+            memcpy(paths[i], next, size);
+            next += size;
+        }
+    }
+    buffer_free(&message);
+    return status;
+}
+
 Status target_open(Runtime *runtime, const OutputOptions *options, Target *target, Error *err) {
     if (options->format == FORMAT_MEMORY) {
         *target = (Target){.kind = TARGET_MEMORY, .stream = -1};
         return OK;
     }
     /* A file made for a moment shows that the folder can be written, and is one for all ranks. */
-    struct {
-        Target target;
-        char probe[PATH_MAX];
-    } found = {.target.stream = -1};
-    Status status = runtime->rank == 0 ? inspect(options, &found.target, err) : OK;
-    if (status == OK && *found.target.parent) {
-        status = make_probe(&found.target, found.probe, err);
+    char probe[PATH_MAX] = "";
+    *target = (Target){.stream = -1};
+    Status status = runtime->rank == 0 ? inspect(options, target, err) : OK;
+    if (status == OK && *target->parent) {
+        status = make_probe(target, probe, err);
     }
-    Buffer message = {0};
-    buffer_append(&message, &found, sizeof found);
-    status = comm_broadcast(runtime, status, &message, err);
-    if (status == OK && runtime->rank) {
-        memcpy(&found, message.data, sizeof found);
-        found.target.stream = -1;
-        if (*found.probe && access(found.probe, F_OK) != 0) {
-            status = fail_data(err,
-                               "%s: rank %d does not see the folder %s that rank 0 does; write to "
-                               "a file system that all nodes share",
-                               found.target.shown, runtime->rank, found.target.parent);
-        }
+    status = share(runtime, status, target, probe, err);
+    if (status == OK && runtime->rank && *probe && access(probe, F_OK) != 0) {
+        status = fail_data(err,
+                           "%s: rank %d does not see the folder %s that rank 0 does; write to a "
+                           "file system that all nodes share",
+                           target->shown, runtime->rank, target->parent);
     }
-    buffer_free(&message);
-    *target = found.target;
     status = comm_agree(runtime, status, err);
-    if (runtime->rank == 0 && *found.probe) {
-        unlink(found.probe);
+    if (runtime->rank == 0 && *probe) {
+        unlink(probe);
     }
     return status;
 }

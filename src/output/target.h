@@ -17,7 +17,7 @@ typedef struct Target {
     mode_t mode;
     uid_t owner;
     gid_t group;
-    char shown[PATH_MAX];  /* for messages */
+    char shown[PATH_MAX];  /* for messages; only paths follow */
     char path[PATH_MAX];   /* absolute and free of links; only of a file or folder */
     char parent[PATH_MAX]; /* the folder for temporary files, likewise */
 } Target;
