@@ -16,11 +16,13 @@ void pulse_start(Pulse *pulse, Runtime *runtime, const char *phase, const char *
                      .round_started = now};
 }
 
-static void start_round(Pulse *pulse, uint64_t done, bool is_working, bool has_failed) {
+static void start_round(Pulse *pulse, uint64_t done, bool is_working, Failure failure) {
     Runtime *const runtime = pulse->runtime;
     pulse->sums[0] = done;
     pulse->sums[1] = is_working;
-    pulse->failure = has_failed ? runtime->rank : runtime->ranks;
+    pulse->failure = failure == FAILURE_NONE      ? runtime->ranks
+                     : failure == FAILURE_IN_ROWS ? runtime->rank
+                                                  : -1;
     MPI_Iallreduce(MPI_IN_PLACE, pulse->sums, 2, MPI_UINT64_T, MPI_SUM, comm_for_call(runtime),
                    &pulse->requests[0]);
     MPI_Iallreduce(MPI_IN_PLACE, &pulse->failure, 1, MPI_INT, MPI_MIN, comm_for_call(runtime),
@@ -50,7 +52,7 @@ static void test_round(Pulse *pulse) {
 void pulse_beat(Pulse *pulse, uint64_t done) {
     const double now = clock_seconds();
     if (!pulse->is_in_round && now - pulse->round_started >= ROUND_SECONDS) {
-        start_round(pulse, done, true, false);
+        start_round(pulse, done, true, FAILURE_NONE);
     }
     if (pulse->is_in_round && now - pulse->tested >= TEST_SECONDS) {
         test_round(pulse);
@@ -64,11 +66,11 @@ static void wait_for_round(Pulse *pulse) {
     }
 }
 
-void pulse_finish(Pulse *pulse, uint64_t done, bool has_failed) {
+void pulse_finish(Pulse *pulse, uint64_t done, Failure failure) {
     const double since = clock_seconds();
     wait_for_round(pulse);
     do {
-        start_round(pulse, done, false, has_failed);
+        start_round(pulse, done, false, failure);
         wait_for_round(pulse);
     } while (pulse->sums[1]);
     pulse->runtime->waiting += clock_seconds() - since;

@@ -4,10 +4,16 @@
 
 #include "base/runtime.h"
 
+typedef enum Failure {
+    FAILURE_NONE,
+    FAILURE_IN_ROWS, /* the lower ranks go on, since they may find an earlier one */
+    FAILURE_FOR_ALL
+} Failure;
+
 typedef struct Pulse {
     Runtime *runtime;
     mpimr_progress progress;
-    int32_t first_failure; /* the lowest rank known to have failed, or the number of ranks */
+    int32_t first_failure; /* ranks above it have no reason to go on */
 
     double started, round_started, tested;
     uint64_t sums[2]; /* units done, ranks still working */
@@ -20,4 +26,8 @@ typedef struct Pulse {
 void pulse_start(Pulse *pulse, Runtime *runtime, const char *phase, const char *unit,
                  uint64_t total);
 void pulse_beat(Pulse *pulse, uint64_t done);
-void pulse_finish(Pulse *pulse, uint64_t done, bool has_failed);
+void pulse_finish(Pulse *pulse, uint64_t done, Failure failure);
+
+static inline bool pulse_says_stop(const Pulse *pulse) {
+    return pulse->first_failure < pulse->runtime->rank;
+}

@@ -155,10 +155,17 @@ static bool matched_hidden(const char *pattern, const char *path) {
     return false;
 }
 
+/* By default glob() passes over a folder that it cannot list, and so over that folder's rows. */
+static int is_loss(const char *folder, int code) {
+    return code != ENOENT && code != ENOTDIR && !is_hidden(basename(folder));
+}
+
 static Status add_glob(Lister *lister, const char *pattern, Error *err) {
     glob_t found = {0};
-    const int outcome = glob(pattern, GLOB_NOSORT | GLOB_BRACE, NULL, &found);
-    Status status = outcome == GLOB_NOSPACE ? fail_memory(err) : OK;
+    const int outcome = glob(pattern, GLOB_NOSORT | GLOB_BRACE, is_loss, &found);
+    Status status = outcome == GLOB_NOSPACE   ? fail_memory(err)
+                    : outcome == GLOB_ABORTED ? fail_errno(err, pattern, "list a folder on its way")
+                                              : OK;
     if (outcome == 0) {
         qsort((void *)found.gl_pathv, found.gl_pathc, sizeof(char *), compare_names);
     }

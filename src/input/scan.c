@@ -15,6 +15,7 @@ typedef enum Outcome { OUTCOME_DONE, OUTCOME_FAILED, OUTCOME_STOPPED, OUTCOME_EN
 /* What each rank tells the others of its attempt. */
 typedef struct Report {
     Outcome outcome;
+    Failure failure;
     bool has_parts;
     bool continues_file; /* its first part is not the top of a file */
     bool has_one_part;
@@ -48,7 +49,7 @@ static Status read_slice(const Consumer *consumer, Pulse *pulse, Attempt *attemp
         if (blocks % BLOCKS_PER_BEAT == 0 || cursor->block.skipped) {
             pulse_beat(pulse, units_done(cursor));
         }
-        if (is_enough || pulse->first_failure < pulse->runtime->rank) {
+        if (is_enough || pulse_says_stop(pulse)) {
             attempt->report.outcome = is_enough ? OUTCOME_ENOUGH : OUTCOME_STOPPED;
             return OK;
         }
@@ -62,7 +63,10 @@ static void make_attempt(Inputs *inputs, const Consumer *consumer, Pulse *pulse,
     *cursor = (Cursor){.inputs = inputs, .first_extent.start = UINT64_MAX};
     *report = (Report){.outcome = OUTCOME_DONE};
     if (read_slice(consumer, pulse, attempt) != OK) {
+        const bool is_in_rows =
+            cursor->has_fault || (cursor->table && cursor->table->extent.has_endless_row);
         report->outcome = OUTCOME_FAILED;
+        report->failure = is_in_rows ? FAILURE_IN_ROWS : FAILURE_FOR_ALL;
     }
     report->rows = cursor->row;
     report->has_parts = inputs->part_count > 0;
@@ -105,6 +109,9 @@ static Verdict judge(const Report *reports, const Runtime *runtime, bool is_conf
             verdict.must_repeat = must_repeat;
             verdict.has_start = can_check;
             verdict.start = can_check ? before->stop : 0;
+        }
+        if (report->failure == FAILURE_FOR_ALL) {
+            return (Verdict){.is_final = true, .failed_rank = rank};
         }
         before = report->has_parts ? report : before;
     }
@@ -163,7 +170,7 @@ Status scan_inputs(Inputs *inputs, const Consumer *consumer, uint64_t *rows, Err
         if (verdict.must_repeat) {
             make_attempt(inputs, consumer, &pulse, &attempt);
         }
-        pulse_finish(&pulse, units_done(&attempt.cursor), attempt.report.outcome == OUTCOME_FAILED);
+        pulse_finish(&pulse, units_done(&attempt.cursor), attempt.report.failure);
         comm_share(runtime, &attempt.report, sizeof(Report), reports);
         verdict = judge(reports, runtime, is_confirmed);
         if (verdict.has_start) {

@@ -93,6 +93,7 @@ typedef struct Extent {
     uint64_t stop;  /* known after the last batch */
     uint64_t lines; /* lines that the piece covered, for the first piece from the file's top */
     uint64_t done;  /* how many of the piece's bytes are behind, for progress */
+    bool has_endless_row; /* that is why it failed, and a wrong guess at `start` could be too */
 } Extent;
 
 /* Lets a format pass over rows that cannot win, by their value in one number column. */

@@ -9,7 +9,8 @@ typedef struct GzipReader {
     Reader reader;
     Reader *source;
     const char *path;
-    bool in_member;
+    bool in_member, in_header;
+    struct isal_gzip_header header;
     struct inflate_state state;
     uint8_t input[INPUT_BYTES];
 } GzipReader;
@@ -42,9 +43,22 @@ static Status begin_member(GzipReader *gzip, Error *err) {
     isal_inflate_reset(state);
     state->next_in = next;
     state->avail_in = available;
-    state->crc_flag = ISAL_GZIP;
-    gzip->in_member = true;
+    state->crc_flag = ISAL_GZIP_NO_HDR_VER;
+    isal_gzip_header_init(&gzip->header);
+    gzip->in_member = gzip->in_header = true;
     return OK;
+}
+
+/* isal_inflate() can read a header too, but loses its place if that comes in two pieces. */
+static bool inflate_some(GzipReader *gzip) {
+    if (gzip->in_header) {
+        const int result = isal_read_gzip_header(&gzip->state, &gzip->header);
+        gzip->in_header = result == ISAL_END_INPUT;
+        if (result != ISAL_DECOMP_OK) {
+            return gzip->in_header;
+        }
+    }
+    return isal_inflate(&gzip->state) == ISAL_DECOMP_OK;
 }
 
 static Status read_gzip(Reader *reader, char *into, size_t size, size_t *got, Error *err) {
@@ -58,7 +72,7 @@ static Status read_gzip(Reader *reader, char *into, size_t size, size_t *got, Er
         const bool had_input = state->avail_in > 0;
         state->next_out = (uint8_t *)into;
         state->avail_out = (uint32_t)min_u64(size, UINT32_MAX);
-        if (isal_inflate(state) != ISAL_DECOMP_OK) {
+        if (!inflate_some(gzip)) {
             return fail_data(err, "%s: the gzip data is damaged", gzip->path);
         }
         *got = (size_t)((char *)state->next_out - into);

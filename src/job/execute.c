@@ -156,7 +156,7 @@ static bool pays_to_fetch(const Execution *run, const Pass *pass) {
 
 static Status drain_ranker(Execution *run, Pulse *pulse, uint64_t *written, Error *err) {
     TRY(start_writing(run, err));
-    while (!has_no_reader(run)) {
+    while (!has_no_reader(run) && !pulse_says_stop(pulse)) {
         Batch batch = {0};
         TRY(ranker_next(run->ranker, &batch, err));
         if (!batch.rows) {
@@ -201,7 +201,7 @@ static Status produce_result(Execution *run, Pass pass, Error *err) {
     pulse_start(&pulse, run->runtime, "write", "rows", 0);
     uint64_t written = 0;
     const Status status = drain_ranker(run, &pulse, &written, err);
-    pulse_finish(&pulse, written, status != OK);
+    pulse_finish(&pulse, written, status == OK ? FAILURE_NONE : FAILURE_FOR_ALL);
     return comm_agree(run->runtime, status, err);
 }
 

@@ -128,7 +128,13 @@ static Status open_outputs(Run *run, const Options *options, Error *err) {
     run->result_options.input_count = BUFFER_COUNT(&run->input_paths, char *);
     TRY(output_open(&run->runtime, &run->result_options, &run->result, err));
     TRY(open_side_file(run, options->rejects_path, &run->rejects_options, &run->rejects, err));
-    return open_side_file(run, options->stats_path, &run->stats_options, &run->stats, err);
+    TRY(open_side_file(run, options->stats_path, &run->stats_options, &run->stats, err));
+    if (output_overlaps(run->result, run->rejects) || output_overlaps(run->result, run->stats) ||
+        output_overlaps(run->rejects, run->stats)) {
+        return fail_usage(err, "-o, --rejects and --stats-json each need a file of their own, "
+                               "outside an output folder");
+    }
+    return OK;
 }
 
 static Status report_notices(mpimr_job *job, Run *run, Error *err) {
@@ -156,6 +162,16 @@ static Status report_stats(mpimr_job *job, Run *run, Error *err) {
                       : comm_agree(&run->runtime, status, err);
 }
 
+/* The result is replaced last, so that no failure costs the old one. */
+static Status finish_outputs(mpimr_job *job, Run *run, Error *err) {
+    TRY(run->rejects ? output_commit(run->rejects, OK, err) : OK);
+    TRY(output_commit(run->result, OK, err));
+    TRY(job->options.shows_stats || run->stats ? report_stats(job, run, err) : OK);
+    TRY(run->rejects ? output_publish(run->rejects, err) : OK);
+    TRY(run->stats ? output_publish(run->stats, err) : OK);
+    return output_publish(run->result, err);
+}
+
 static Status run_steps(mpimr_job *job, Run *run, Error *err) {
     const Options *const options = &job->options;
     Plan *const plan = &run->plan;
@@ -177,9 +193,7 @@ static Status run_steps(mpimr_job *job, Run *run, Error *err) {
     const BadRows bad_rows = {options->skips_bad_rows, run->rejects};
     TRY(execute(plan, run->result, &bad_rows, &run->stopwatch, err));
     TRY(report_notices(job, run, err));
-    TRY(output_commit(run->result, OK, err));
-    TRY(run->rejects ? output_commit(run->rejects, OK, err) : OK);
-    return options->shows_stats || run->stats ? report_stats(job, run, err) : OK;
+    return finish_outputs(job, run, err);
 }
 
 static Status check_description(mpimr_job *job, Error *err) {

@@ -260,10 +260,6 @@ static const char *find_mistake(const Options *options) {
         {input->separator && !input->no_quotes &&
              input->separator == (input->quote ? input->quote : '"'),
          "the separator cannot also be the quote"},
-        {is_same(options->output.path, options->rejects_path) ||
-             is_same(options->output.path, options->stats_path) ||
-             is_same(options->rejects_path, options->stats_path),
-         "-o, --rejects and --stats-json each need a file of their own"},
     };
     for (size_t i = 0; i < COUNT_OF(mistakes); i++) {
         if (mistakes[i].is_made) {

@@ -101,33 +101,21 @@ static Status close_checked(const Target *target, Draft *draft, Error *err) {
     return was_open && close(draft->fd) != 0 ? fail_errno(err, target->shown, "write") : OK;
 }
 
-static Status rename_to(const Target *target, Draft *draft, const char *path, Error *err) {
-    if (rename(draft->path, path) != 0) {
-        return fail_errno(err, target->shown, "create");
-    }
-    draft->owns_name = false;
-    return OK;
-}
-
-static Status become_target(const Target *target, Draft *draft, Error *err) {
+static Status hand_over(Target *target, Draft *draft, Error *err) {
     TRY(give_name(target, draft, err));
     target_pass_on_access(target, draft->fd);
     TRY(close_checked(target, draft, err));
-    if (target->may_replace) {
-        return rename_to(target, draft, target->path, err);
-    }
-    TRY(target_claim(target, draft->path, err));
+    memcpy(target->ready, draft->path, sizeof target->ready);
     draft->owns_name = false;
     return OK;
 }
 
-Status draft_publish(Runtime *runtime, const Target *target, Status so_far, Draft *draft,
-                     Error *err) {
+Status draft_finish(Runtime *runtime, Target *target, Status so_far, Draft *draft, Error *err) {
     if (so_far == OK && runtime->rank) {
         so_far = close_checked(target, draft, err);
     }
     TRY(comm_agree(runtime, so_far, err));
-    return comm_agree(runtime, runtime->rank ? OK : become_target(target, draft, err), err);
+    return comm_agree(runtime, runtime->rank ? OK : hand_over(target, draft, err), err);
 }
 
 Status draft_move(const Target *target, Draft *draft, const char *folder, const char *name,
@@ -136,7 +124,11 @@ Status draft_move(const Target *target, Draft *draft, const char *folder, const 
     TRY(target_join(target, folder, name, path, err));
     TRY(give_name(target, draft, err));
     TRY(close_checked(target, draft, err));
-    return rename_to(target, draft, path, err);
+    if (rename(draft->path, path) != 0) {
+        return fail_errno(err, target->shown, "create");
+    }
+    draft->owns_name = false;
+    return OK;
 }
 
 void draft_discard(Draft *draft) {

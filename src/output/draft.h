@@ -18,9 +18,8 @@ Status draft_share(Runtime *runtime, const Target *target, Status so_far, bool j
                    Error *err);
 /* Sets space aside for bytes about to be written, which makes writing them cheaper. */
 void draft_reserve(const Draft *draft, uint64_t offset, uint64_t size);
-/* Collective: closes the draft on all ranks, and makes rank 0's the target. */
-Status draft_publish(Runtime *runtime, const Target *target, Status so_far, Draft *draft,
-                     Error *err);
+/* Collective: closes the draft on all ranks, and leaves rank 0's ready for target_publish(). */
+Status draft_finish(Runtime *runtime, Target *target, Status so_far, Draft *draft, Error *err);
 /* Closes it and moves it to `name` in `folder`. */
 Status draft_move(const Target *target, Draft *draft, const char *folder, const char *name,
                   Error *err);

@@ -173,9 +173,18 @@ Status output_commit(Output *output, Status so_far, Error *err) {
     return OK;
 }
 
+Status output_publish(Output *output, Error *err) {
+    return target_publish(output->runtime, &output->target, err);
+}
+
+bool output_overlaps(const Output *a, const Output *b) {
+    return a && b && target_overlaps(&a->target, &b->target);
+}
+
 void output_close(Output *output) {
     if (output) {
         drop_result(output);
+        target_withdraw(&output->target);
         target_close(&output->target);
         free(output);
     }

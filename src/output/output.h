@@ -59,9 +59,13 @@ bool output_is_abandoned(const Output *output);
 bool output_wants_rehearsal(const Output *output);
 Status output_end_rehearsal(Output *output, Status so_far, Error *err);
 
-/* Collective. */
+/* Collective. The first writes all that is left, and the second only renames it into place, so that
+ * a job with several outputs can finish them all before it replaces any. */
 Status output_commit(Output *output, Status so_far, Error *err);
-/* Local. Removes whatever was not committed. NULL is fine. */
+Status output_publish(Output *output, Error *err);
+/* Whether one would replace the other. Either may be NULL. */
+bool output_overlaps(const Output *a, const Output *b);
+/* Local. Removes whatever was not published. NULL is fine. */
 void output_close(Output *output);
 
 /* After committing FORMAT_MEMORY: hands over the result, which outlives the output. */

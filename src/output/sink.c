@@ -117,7 +117,7 @@ static Status commit_file(Sink *sink, bool is_spread, Error *err) {
                         err));
         status = write_backlog_at(sink, offset, err);
     }
-    return draft_publish(sink->runtime, sink->target, status, &sink->draft, err);
+    return draft_finish(sink->runtime, sink->target, status, &sink->draft, err);
 }
 
 static Status add_file(Sink *sink, const char *folder, const char *name, Text bytes, Error *err) {
@@ -129,8 +129,7 @@ static Status finish_folder(Sink *sink, const char *folder, Error *err) {
     if (sink->header.size) {
         TRY(add_file(sink, folder, FOLDER_HEADER, buffer_text(&sink->header), err));
     }
-    TRY(add_file(sink, folder, FOLDER_SUCCESS, (Text){0}, err));
-    return folder_publish(sink->target, folder, err);
+    return add_file(sink, folder, FOLDER_SUCCESS, (Text){0}, err);
 }
 
 static Status fill_folder(Sink *sink, const char *folder, bool has_part, Error *err) {
@@ -144,26 +143,22 @@ static Status fill_folder(Sink *sink, const char *folder, bool has_part, Error *
     return comm_agree(runtime, runtime->rank ? OK : finish_folder(sink, folder, err), err);
 }
 
-static Status make_folder(const Target *target, char *path, Error *err) {
-    TRY(target_temporary(target, path, err));
-    return mkdir(path, target->exists ? target->mode | S_IRWXU : ACCESSPERMS) == 0
+static Status make_folder(Target *target, Error *err) {
+    TRY(target_temporary(target, target->ready, err));
+    return mkdir(target->ready, target->exists ? target->mode | S_IRWXU : ACCESSPERMS) == 0
                ? OK
                : fail_errno(err, target->shown, "create");
 }
 
 static Status commit_folder(Sink *sink, bool is_spread, Error *err) {
     const bool is_first = sink->runtime->rank == 0;
-    char made[PATH_MAX] = "";
-    Status status = is_first ? make_folder(sink->target, made, err) : OK;
+    Status status = is_first ? make_folder(sink->target, err) : OK;
     Buffer folder = {0};
-    buffer_printf(&folder, "%s", made);
+    buffer_printf(&folder, "%s", sink->target->ready);
     status = comm_broadcast(sink->runtime, status, &folder, err);
     if (status == OK) {
         const bool has_part = is_spread ? sink->draft_size > 0 : is_first;
         status = fill_folder(sink, buffer_string(&folder), has_part, err);
-    }
-    if (status != OK && *made) {
-        folder_remove(made);
     }
     buffer_free(&folder);
     return status;

@@ -276,6 +276,38 @@ Status target_open(Runtime *runtime, const OutputOptions *options, Target *targe
     return status;
 }
 
+static Status put_in_place(Target *target, Error *err) {
+    if (target->kind == TARGET_FOLDER) {
+        TRY(folder_publish(target, target->ready, err));
+    } else if (!target->may_replace) {
+        TRY(target_claim(target, target->ready, err));
+    } else if (rename(target->ready, target->path) != 0) {
+        return fail_errno(err, target->shown, "create");
+    }
+    *target->ready = '\0';
+    return OK;
+}
+
+Status target_publish(Runtime *runtime, Target *target, Error *err) {
+    return comm_agree(runtime, *target->ready ? put_in_place(target, err) : OK, err);
+}
+
+void target_withdraw(Target *target) {
+    if (*target->ready && target->kind == TARGET_FOLDER) {
+        folder_remove(target->ready);
+    } else if (*target->ready) {
+        unlink(target->ready);
+    }
+    *target->ready = '\0';
+}
+
+bool target_overlaps(const Target *a, const Target *b) {
+    if (!*a->path || !*b->path) {
+        return a->kind == TARGET_STREAM && !strcmp(a->shown, b->shown);
+    }
+    return !strcmp(a->path, b->path) || !strcmp(a->path, b->parent) || !strcmp(a->parent, b->path);
+}
+
 bool target_close(Target *target) {
     const int stream = target->stream;
     target->stream = -1;

@@ -20,6 +20,7 @@ typedef struct Target {
     char shown[PATH_MAX];  /* for messages; only paths follow */
     char path[PATH_MAX];   /* absolute and free of links; only of a file or folder */
     char parent[PATH_MAX]; /* the folder for temporary files, likewise */
+    char ready[PATH_MAX];  /* on rank 0, the finished file or folder until it is published */
 } Target;
 
 static inline bool path_is_standard_output(const char *path) {
@@ -32,6 +33,12 @@ static inline bool path_is_folder(const char *path) {
 
 /* Collective. Refuses whatever would fail at the end and can be known now. */
 Status target_open(Runtime *runtime, const OutputOptions *options, Target *target, Error *err);
+/* Collective. Gives what is ready the target's name. */
+Status target_publish(Runtime *runtime, Target *target, Error *err);
+/* Removes what is ready, if it was not published. */
+void target_withdraw(Target *target);
+/* Whether publishing one of the two would replace the other. */
+bool target_overlaps(const Target *a, const Target *b);
 /* Closes the stream, if there still is one. False with errno set if that fails. */
 bool target_close(Target *target);
 

@@ -81,6 +81,7 @@ static void ranks_write_in_order_and_may_begin_again(void) {
     }
     ASSERT_OK(output_add_bytes(output, buffer_text(&bytes), &err));
     ASSERT_OK(output_commit(output, OK, &err));
+    ASSERT_OK(output_publish(output, &err));
     output_close(output);
     if (runtime->rank == 0) {
         for (int32_t rank = 1; rank < runtime->ranks; rank++) {
@@ -134,7 +135,8 @@ static void what_appears_meanwhile_is_kept(void) {
         const bool is_folder = strchr(NAMES[i], '/');
         CU_ASSERT(runtime->rank || !(is_folder ? mkdir(place.path, S_IRWXU)
                                                : mknod(place.path, S_IFREG | S_IRUSR, 0)));
-        CU_ASSERT_EQUAL(output_commit(output, OK, &err), MPIMR_ERROR_USAGE);
+        ASSERT_OK(output_commit(output, OK, &err));
+        CU_ASSERT_EQUAL(output_publish(output, &err), MPIMR_ERROR_USAGE);
         output_close(output);
         if (runtime->rank == 0) {
             CU_ASSERT(is_folder ? count_entries(place.path) == 0
@@ -151,6 +153,7 @@ static void new_outputs_follow_the_umask(void) {
         const Place place = make_place(NAMES[i]);
         Output *const output = begin((OutputOptions){.path = place.path}, &SCHEMA);
         ASSERT_OK(output_commit(output, OK, &err));
+        ASSERT_OK(output_publish(output, &err));
         output_close(output);
         struct stat made = {0};
         CU_ASSERT(unit_runtime()->rank ||

@@ -291,6 +291,7 @@ Status scanner_next(Scanner *scanner, RowBlock *block, Error *err) {
         TRY(find_block(scanner, &state, err));
         block->rows = scanner->index.rows;
         if (block->rows == 0 && state == RECORD_TOO_LONG) {
+            scanner->has_endless_row = true;
             return scanner_fail_long_row(scanner->path, window_offset(window), err);
         }
         if (block->rows == 0 && state == RECORD_UNFINISHED) {

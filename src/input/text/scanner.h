@@ -28,6 +28,7 @@ typedef struct Scanner {
     uint64_t lines_before;
     uint32_t counted_size, counted_lines; /* up to the last row whose line was asked for */
     Buffer broken;
+    bool has_endless_row;
 } Scanner;
 
 /* Moves the window to the next record, or to the end of the text. */

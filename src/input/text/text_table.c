@@ -158,6 +158,7 @@ static void note_progress(TextTable *self, bool is_done) {
     self->bytes_counted = done;
     extent->done = self->file->is_pipe ? done : min_u64(done, piece->end - piece->begin);
     extent->lines = self->scanner.lines;
+    extent->has_endless_row = self->scanner.has_endless_row;
 }
 
 static Status next(Table *table, const Cutoff *cutoff, RowBlock *block, Error *err) {

@@ -75,11 +75,12 @@ static Status map_tasks(Mapper *mapper, Error *err) {
     Pulse pulse;
     pulse_start(&pulse, runtime, "map", "tasks", callbacks->tasks);
     uint64_t number = first;
-    while (number < end && mapper->task.status == OK && pulse.first_failure > runtime->rank) {
+    while (number < end && mapper->task.status == OK && !pulse_says_stop(&pulse)) {
         callbacks->map_task(&mapper->task, number++, callbacks->context);
         pulse_beat(&pulse, number - first);
     }
-    pulse_finish(&pulse, number - first, mapper->task.status != OK);
+    pulse_finish(&pulse, number - first,
+                 mapper->task.status == OK ? FAILURE_NONE : FAILURE_IN_ROWS);
     return comm_agree(runtime, task_status(mapper, err), err);
 }
 

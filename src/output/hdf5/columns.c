@@ -15,7 +15,7 @@ enum {
 
 struct Columns {
     Runtime *runtime;
-    const Target *target;
+    Target *target;
     FilePlan plan;
     uint64_t block_rows;
     uint64_t written; /* the file's row where the blocks start */
@@ -83,7 +83,7 @@ static Status open_file(Columns *self, Error *err) {
     return OK;
 }
 
-Status columns_open(Runtime *runtime, const Target *target, const OutputSchema *schema,
+Status columns_open(Runtime *runtime, Target *target, const OutputSchema *schema,
                     const Layout *layouts, uint64_t rows, bool compress, Columns **columns,
                     Error *err) {
     Columns *const self = *columns = calloc(1, sizeof *self + schema->count * sizeof(Buffer));
@@ -204,7 +204,7 @@ Status columns_commit(Columns *self, Status so_far, Error *err) {
         TRY(comm_funnel(self->runtime, OK, give_parcel, take_parcel, self, err));
     }
     const Status status = self->file ? hdf5_file_finish(self->file, err) : OK;
-    return draft_publish(self->runtime, self->target, status, &self->draft, err);
+    return draft_finish(self->runtime, self->target, status, &self->draft, err);
 }
 
 void columns_free(Columns *self) {

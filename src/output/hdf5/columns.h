@@ -12,7 +12,7 @@ typedef struct Columns Columns;
 
 /* Collective. This rank has `rows` rows. The schema and the layouts outlive the columns, which are
  * to be freed also after a failure. */
-Status columns_open(Runtime *runtime, const Target *target, const OutputSchema *schema,
+Status columns_open(Runtime *runtime, Target *target, const OutputSchema *schema,
                     const Layout *layouts, uint64_t rows, bool compress, Columns **columns,
                     Error *err);
 Status columns_add(Columns *self, Slice *slice, Error *err);

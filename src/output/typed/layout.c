@@ -2,28 +2,12 @@
 
 #include "kernel/packing.h"
 
-#include <math.h>
-
-static const int64_t SURE_DIGITS = 1000000000000000; /* below it, a double keeps every decimal */
 static const int64_t EXACT_INTEGERS = INT64_C(1) << 53;
 
-/* It does if the double, printed to as many places, gives the number again, as with 17 digits from
- * C's %.17g; or if the number is the double's shortest form. */
-static bool survives_as_double(Number number) {
-    if (wide_magnitude(number.coefficient) < (UInt128)SURE_DIGITS) {
-        return true;
-    }
+/* It does if it is a double, or the shortest form of one. */
+static bool integer_survives(Number number) {
     const double real = number_to_double(number);
-    if (number.scale <= 22) { /* so that the power of ten is a double */
-        const double unit = (double)WIDE_POWERS_OF_TEN[number.scale];
-        const double product = real * unit;
-        const double whole = trunc(product);
-        const double gap = (double)(number.coefficient - (Int128)whole) - (product - whole);
-        if (fabs(gap - fma(real, unit, -product)) <= 0.5) {
-            return true;
-        }
-    }
-    return number_compare(number, number_real(real)) == 0;
+    return (Int128)real == number.coefficient || number_compare(number, number_real(real)) == 0;
 }
 
 static uint64_t facts_of_number(Number number, Type type) {
@@ -31,14 +15,14 @@ static uint64_t facts_of_number(Number number, Type type) {
         return FACT_NO_INT64;
     }
     number = number_reduce(number);
-    const uint64_t facts = type != TYPE_NUMBER || survives_as_double(number) ? 0 : FACT_NO_DOUBLE;
     const Int128 value = number.coefficient;
     if (number.scale) {
-        return facts | FACT_NO_INT64;
+        return FACT_NO_INT64;
     }
+    const bool is_long = wide_magnitude(value) > (UInt128)EXACT_INTEGERS;
     const bool is_unsigned = type == TYPE_UINT64;
-    return facts | (value != (int64_t)value ? FACT_NO_INT64 : 0) |
-           (wide_magnitude(value) > (UInt128)EXACT_INTEGERS ? FACT_PAST_53_BITS : 0) |
+    return (is_long && type == TYPE_NUMBER && !integer_survives(number) ? FACT_NO_DOUBLE : 0) |
+           (value != (int64_t)value ? FACT_NO_INT64 : 0) | (is_long ? FACT_PAST_53_BITS : 0) |
            (value == (is_unsigned ? 0 : (Int128)INT64_MIN) ? FACT_LEAST : 0) |
            (value == (is_unsigned ? (Int128)UINT64_MAX : INT64_MAX) ? FACT_MOST : 0);
 }
@@ -72,7 +56,7 @@ uint64_t layout_facts(Isa isa, const Vector *values, Type type) {
     }
     if (values->storage == STORE_INT) {
         const IntRange range = packing_kernels(isa)->range(values->ints, values->rows);
-        if (range.least > -SURE_DIGITS && range.most < SURE_DIGITS) {
+        if (range.least >= -EXACT_INTEGERS && range.most <= EXACT_INTEGERS) {
             return facts | (has_fraction(values) ? FACT_NO_INT64 : 0) |
                    (type == TYPE_UINT64 && has_zero(values) ? FACT_LEAST : 0);
         }

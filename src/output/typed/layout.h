@@ -9,7 +9,7 @@ enum {
     FACT_MISSING = 1 << 0,
     FACT_NO_NUMBER = 1 << 1,
     FACT_NO_INT64 = 1 << 2,
-    FACT_NO_DOUBLE = 1 << 3, /* the nearest double would lose digits */
+    FACT_NO_DOUBLE = 1 << 3, /* an integer whose nearest double would lose digits */
     FACT_PAST_53_BITS = 1 << 4,
     FACT_LEAST = 1 << 5, /* the least value of its 64-bit type */
     FACT_MOST = 1 << 6

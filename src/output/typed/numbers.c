@@ -16,7 +16,8 @@ static bool has_nonzero_mantissa(Text cell) {
 
 /* Identifiers such as 12e3456, or of forty digits, only look like floats. */
 static bool is_lost(Text cell, double real) {
-    return cell.size > NUMBER_DIGITS || ((real == 0 || isinf(real)) && has_nonzero_mantissa(cell));
+    return (cell.size > NUMBER_DIGITS && !memchr(cell.data, '.', cell.size)) ||
+           ((real == 0 || isinf(real)) && has_nonzero_mantissa(cell));
 }
 
 static bool read_each(const CellRun *run, Number *numbers) {
