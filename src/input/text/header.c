@@ -21,6 +21,7 @@ typedef struct Judge {
 /* How a row's cells suit the number and date columns below them. */
 typedef struct Fit {
     uint32_t columns, values, texts, empty;
+    uint32_t spoilt; /* of the texts */
 } Fit;
 
 static bool is_full(const Sample *sample, uint32_t row, const Text *cells, uint32_t count) {
@@ -58,6 +59,20 @@ static Type type_below(const Judge *judge, uint32_t column) {
     return TYPE_TEXT;
 }
 
+/* Whether text is likelier a bad value than a name: #DIV/0!, about 34.90, or in wide digits. */
+static bool is_spoilt_value(Text cell) {
+    const uint8_t *const bytes = (const uint8_t *)cell.data;
+    const uint8_t last = bytes[cell.size - 1];
+    bool is_spoilt = bytes[0] == '#' && (last == '!' || last == '?');
+    is_spoilt |= cell.size >= 3 && bytes[0] == 0xef && bytes[1] == 0xbc && bytes[2] >= 0x90 &&
+                 bytes[2] <= 0x99;
+    for (size_t i = 1; i + 2 < cell.size; i++) {
+        is_spoilt |= (bytes[i] == '.' || bytes[i] == ',') && is_digit(cell.data[i - 1]) &&
+                     is_digit(cell.data[i + 1]) && is_digit(cell.data[i + 2]);
+    }
+    return is_spoilt;
+}
+
 /* The first cell stands above column `shift`. */
 static Fit measure_fit(const Judge *judge, const Text *cells, uint32_t count, uint32_t shift) {
     const InputOptions *const options = judge->request->options;
@@ -77,6 +92,7 @@ static Fit measure_fit(const Judge *judge, const Text *cells, uint32_t count, ui
             profile_add(&alone, cell, given ? given->date_format : NULL);
             fit.values += profile_type(&alone) == type;
             fit.texts += profile_type(&alone) != type;
+            fit.spoilt += profile_type(&alone) != type && is_spoilt_value(cell);
         }
     }
     return fit;
@@ -151,7 +167,7 @@ static Verdict judge_row(const Judge *judge, uint32_t row, uint32_t shift) {
     if (fit.columns == 0) {
         return judge_untyped(judge, cells, count);
     }
-    if (fit.texts && fit.texts + fit.empty == fit.columns && fit.texts >= fit.empty) {
+    if (fit.texts > fit.spoilt && fit.texts + fit.empty == fit.columns && fit.texts >= fit.empty) {
         return IS_HEADER;
     }
     if (count && cells[0].size == 0 && shift == 0 && type_below(judge, 0) == TYPE_NUMBER &&

@@ -4,10 +4,6 @@
 
 #include <stdio.h>
 
-static bool is_digit(char byte) {
-    return byte >= '0' && byte <= '9';
-}
-
 static void remember(Text *first, Text cell) {
     *first = first->size ? *first : cell;
 }

@@ -23,6 +23,10 @@ typedef struct Profile {
     } units[PROFILE_UNITS];
 } Profile;
 
+static inline bool is_digit(char byte) {
+    return byte >= '0' && byte <= '9';
+}
+
 /* `cell` outlives the profile. `date_format` is for strptime, or NULL. */
 void profile_add(Profile *profile, Text cell, const char *date_format);
 /* TYPE_NUMBER, TYPE_DATE or TYPE_TEXT. */

@@ -168,10 +168,11 @@ static void add_record(Scanner *scanner, Progress *progress) {
     if (record.is_blank || ((!fits || may_be_footer) && record_is_decoration(line))) {
         return;
     }
+    /* Cells that the row lacks are empty, as are all of a broken row's. */
+    for (uint32_t cell = fits ? record.cells : 0; cell < index->cells; cell++) {
+        spans.begins[cell] = spans.ends[cell] = fits ? record.end : begin;
+    }
     if (!fits) {
-        for (uint32_t cell = 0; cell < index->cells; cell++) {
-            spans.begins[cell] = spans.ends[cell] = begin;
-        }
         buffer_append(&scanner->broken, &index->rows, sizeof index->rows);
     } else if (layout->repeated && repeats_header(scanner, index->rows)) {
         return;

@@ -122,8 +122,7 @@ static bool are_commas_decimal(const Sample *sample, const Trial *best) {
         return false;
     }
     for (uint32_t at = sample->rows[sample->body].begin; at < sample->stop; at++) {
-        if (text[at] == ',' &&
-            (at == 0 || (uint8_t)(text[at - 1] - '0') > 9 || (uint8_t)(text[at + 1] - '0') > 9)) {
+        if (text[at] == ',' && (at == 0 || !is_digit(text[at - 1]) || !is_digit(text[at + 1]))) {
             return false;
         }
     }

@@ -96,7 +96,7 @@ static void settle_numbers(Settling *settling, const Profile *profile, const Col
 static const char *date_option(Settling *settling, const Column *column, Text cell, char first,
                                char second) {
     size_t at = 0;
-    while (at + 1 < cell.size && cell.data[at] >= '0' && cell.data[at] <= '9') {
+    while (at + 1 < cell.size && is_digit(cell.data[at])) {
         at++;
     }
     const char mark = cell.data[at];

@@ -21,7 +21,8 @@ static void write_row(const Layout *layout, uint32_t habit, uint64_t *seed, Buff
         "\"a \"\"\"", "\"0123456789012345678901234567890123456789\"\"\""};
     static const size_t CELL_KINDS[] = {6, 9, 14, COUNT_OF(CELLS)};
     static const char *const ENDS[] = {"\n", "\r\n", "\r", "\n\n", "\r\r\n"};
-    for (uint32_t cell = 0; cell < layout->cells; cell++) {
+    const uint32_t cells = unit_random(seed) % 20 ? layout->cells : layout->columns;
+    for (uint32_t cell = 0; cell < cells; cell++) {
         buffer_append(out, &layout->dialect.separator, cell > 0);
         const char *const text = pick(seed, CELLS, CELL_KINDS[habit & 3]);
         const bool needs_quotes = layout->dialect.separator == ' ' && !*text;
