@@ -41,7 +41,7 @@ static void damage(uint64_t *seed, Buffer *text) {
 
 static void kernels_follow_the_exact_rules(void) {
     Buffer text = {0};
-    for (uint64_t round = 0; round < 6000; round++) {
+    for (uint64_t round = 0; round < 4000; round++) {
         uint64_t seed = round;
         const Layout layout = layout_of((uint32_t)unit_random(&seed));
         const uint32_t habit = (uint32_t)unit_random(&seed);

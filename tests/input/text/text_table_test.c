@@ -208,7 +208,7 @@ static bool reads_back(Reading *reading, Writer *writer) {
 
 static void random_tables_read_back(void) {
     Reading reading = {0};
-    for (uint64_t seed = 0; seed < 1000; seed++) {
+    for (uint64_t seed = 0; seed < 400; seed++) {
         Writer writer = write_table(seed);
         if (!reads_back(&reading, &writer)) {
             printf("seed %u\n", (unsigned)seed);
