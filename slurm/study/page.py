@@ -23,10 +23,10 @@ figure { margin: 1.8rem 0; text-align: center; break-inside: avoid; }
 img { width: 100%; } img.single { width: 50%; min-width: 18rem; }
 figcaption, .note { font-size: .9rem; text-align: left; }
 .scroll { overflow-x: auto; }
-table { border-collapse: collapse; width: 100%; font-size: .82rem;
+table { border-collapse: collapse; width: 100%; font-size: .78rem;
         border-top: 2px solid #222; border-bottom: 2px solid #222; }
 th { border-bottom: 1px solid #222; vertical-align: bottom; }
-th, td { padding: .25rem .5rem; text-align: right; } td { white-space: nowrap; }
+th, td { padding: .25rem .4rem; text-align: right; white-space: nowrap; }
 """
 
 

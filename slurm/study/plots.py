@@ -54,7 +54,8 @@ def log_axis(axes: Any) -> None:
     low, high = axes.get_ylim()
     low, high = min(low, high / 2.5), max(high, low * 1.5)
     axes.set_ylim(low, high)
-    axes.yaxis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5) if high / low < 300 else (1,)))
+    steps = (1, 1.5, 2, 3, 5, 7) if high / low < 12 else (1, 2, 5) if high / low < 300 else (1,)
+    axes.yaxis.set_major_locator(ticker.LogLocator(subs=steps))
     axes.yaxis.set_major_formatter("{x:g}")
     axes.yaxis.set_minor_formatter(ticker.NullFormatter())
 
