@@ -14,9 +14,9 @@ if TYPE_CHECKING:
 
 # The command chooses this for itself on one node. A user's program would wait for a fabric.
 ONE_NODE = {"OMPI_MCA_pml": "ob1"}
-# What suits MR-MPI best: huge pages, all data in one page of its own, and 16 MiB of text a round.
+# What suits MR-MPI best: huge pages, all data in one page of its own, and 1 MiB of text a round.
 HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
-WORDS_PAGE_AND_ROUND = ["256", "16"]
+WORDS_PAGE_AND_ROUND = ["256", "1"]
 PAGE_BYTES_PER_EDGE = 27
 
 

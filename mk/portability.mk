@@ -24,6 +24,7 @@ test-mpich:
 	@$(NEED) mpich
 	@mkdir -p build/mpich/bin
 	@ln -sf $$(command -v mpirun.mpich) build/mpich/bin/mpirun
+	@ln -sf $$(command -v hydra_pmi_proxy) build/mpich/bin/
 	PATH="$(CURDIR)/build/mpich/bin:$$PATH" $(MAKE) $(call build_in,mpich) MPICC=mpicc.mpich \
 		HDF5_CFLAGS="$$($(PKG_CONFIG) --cflags hdf5-mpich)" \
 		HDF5_LIBS="$$($(PKG_CONFIG) --libs hdf5-mpich)" \

@@ -75,7 +75,8 @@ static const char *line_start(Span file, int64_t part, int64_t parts) {
     return at;
 }
 
-/* Combining after each round of text keeps the pairs in cache, and within a page. */
+/* Each round of text is combined on small pages, in cache, and joins the totals. Those are combined
+ * again when they have filled a good part of their page. */
 static void count_words(MapReduce *engine, const char *path, int64_t round_bytes, int rank,
                         int ranks) {
     const int file = open(path, O_RDONLY);
@@ -85,11 +86,20 @@ static void count_words(MapReduce *engine, const char *path, int64_t round_bytes
     require(bytes != MAP_FAILED, "cannot read the input");
     const Span all = {bytes, bytes + size};
     const int64_t rounds = size / ranks / round_bytes + 1;
+    MapReduce round(MPI_COMM_WORLD);
+    round.memsize = (int)(round_bytes * 8 >> 20);
+    round.freepage = 0;
+    engine->open();
+    engine->close();
     for (int64_t part = rank * rounds; part < (rank + 1) * rounds; part++) {
         Span text = {line_start(all, part, ranks * rounds),
                      line_start(all, part + 1, ranks * rounds)};
-        engine->map(ranks, map_words, &text, part > rank * rounds);
-        engine->compress(combine_words, NULL);
+        round.map(ranks, map_words, &text);
+        round.compress(combine_words, NULL);
+        const uint64_t pairs = engine->add(&round) / (uint64_t)ranks;
+        if (pairs * 64 > (uint64_t)engine->memsize << 20 || part + 1 == (rank + 1) * rounds) {
+            engine->compress(combine_words, NULL);
+        }
     }
 }
 
