@@ -17,7 +17,6 @@ SCRATCH = ["TMPDIR", "OMPI_MCA_orte_tmpdir_base"]
 MPI_SETTINGS = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
     "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-    "OMPI_MCA_btl": "self,vader",  # Open MPI 5 complains of a host whose TCP has no route
     "OMPI_MCA_hwloc_base_binding_policy": "none",
     "OMPI_MCA_mpi_yield_when_idle": "1",
     "OMPI_MCA_odls_base_sigkill_timeout": "0",
@@ -25,6 +24,8 @@ MPI_SETTINGS = {
     "OMPI_MCA_rmaps_base_oversubscribe": "1",
     "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
 }
+# Open MPI 5 complains if it tries TCP on a host with no route.
+ONE_HOST = MPI_SETTINGS | {"OMPI_MCA_btl": "self,vader"}
 
 
 class Outcome(NamedTuple):
@@ -48,7 +49,7 @@ def launch(
         subprocess.Popen(
             command,
             cwd=folder,
-            env={**os.environ, **MPI_SETTINGS, **dict.fromkeys(SCRATCH, scratch), **(env or {})},
+            env={**os.environ, **ONE_HOST, **dict.fromkeys(SCRATCH, scratch), **(env or {})},
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

@@ -22,6 +22,8 @@ static H5FD_t *open_file(const char *name, unsigned flags, hid_t access, haddr_t
     OpenFile *const file = driver ? calloc(1, sizeof *file) : NULL;
     if (file) {
         file->driver = *driver;
+    } else if (driver) {
+        (*driver)->status = fail_memory(&(*driver)->error);
     }
     return (H5FD_t *)file;
 }
