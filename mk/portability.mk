@@ -28,6 +28,7 @@ test-mpich:
 	PATH="$(CURDIR)/build/mpich/bin:$$PATH" $(MAKE) $(call build_in,mpich) MPICC=mpicc.mpich \
 		HDF5_CFLAGS="$$($(PKG_CONFIG) --cflags hdf5-mpich)" \
 		HDF5_LIBS="$$($(PKG_CONFIG) --libs hdf5-mpich)" \
+		EXTRA_SOURCES=tests/mpich/yield.c \
 		CFLAGS='$(PORTABILITY_CFLAGS) -funsigned-char' $(PORTABILITY_GOAL)
 
 # It compiles every source file and links nothing, so this machine's library headers serve.
