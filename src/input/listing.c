@@ -5,14 +5,19 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <glob.h>
+#include <linux/magic.h>
 #include <stdlib.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 typedef struct Lister {
     Buffer *out;
     Arena arena;
     const char *table;
+    const char *tail; /* what follows a ** in the pattern being listed, until a path matches it */
+    size_t head_size; /* of the path that the ** follows */
     uint64_t count;
 } Lister;
 
@@ -62,9 +67,15 @@ static bool is_hidden(const char *name) {
     return *name == '_' || *name == '.';
 }
 
+/* As in /proc, where a file's size is 0 whatever it holds. */
+static bool has_unsized_bytes(const char *path, const struct stat *status) {
+    struct statfs system;
+    return status->st_size == 0 && statfs(path, &system) == 0 && system.f_type == PROC_SUPER_MAGIC;
+}
+
 static void add_file(Lister *lister, const char *path, const char *header_path,
                      const struct stat *status) {
-    const bool is_pipe = !S_ISREG(status->st_mode);
+    const bool is_pipe = !S_ISREG(status->st_mode) || has_unsized_bytes(path, status);
     const Stamp stamp = is_pipe ? (Stamp){0} : stamp_of(status);
     buffer_append(lister->out, &stamp, sizeof stamp);
     buffer_append(lister->out, &is_pipe, sizeof is_pipe);
@@ -101,14 +112,32 @@ static Status read_folder(Lister *lister, const char *path, Buffer *entries,
     return status;
 }
 
+static bool ends_in_tail(const Lister *lister, const char *path) {
+    for (const char *at = path + lister->head_size; (at = strchr(at, '/')); at++) {
+        if (fnmatch(lister->tail, at + 1, FNM_PATHNAME) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static Status add_path(Lister *lister, const char *path, const char *header_path,
                        const Ancestor *parent, Error *err) {
+    const char *const tail = lister->tail;
+    if (tail && ends_in_tail(lister, path)) {
+        lister->tail = NULL;
+        const Status result = add_path(lister, path, header_path, parent, err);
+        lister->tail = tail;
+        return result;
+    }
     struct stat status;
     if (stat(path, &status) != 0) {
         return fail_errno(err, path, "open");
     }
     if (!S_ISDIR(status.st_mode)) {
-        add_file(lister, path, header_path, &status);
+        if (!tail) {
+            add_file(lister, path, header_path, &status);
+        }
         return OK;
     }
     for (const Ancestor *above = parent; above; above = above->parent) {
@@ -171,10 +200,30 @@ static Status add_glob(Lister *lister, const char *pattern, Error *err) {
     }
     for (size_t i = 0; outcome == 0 && status == OK && i < found.gl_pathc; i++) {
         if (!matched_hidden(pattern, found.gl_pathv[i])) {
+            lister->head_size = strlen(found.gl_pathv[i]) - 1;
             status = add_named_path(lister, found.gl_pathv[i], err);
         }
     }
     globfree(&found);
+    return status;
+}
+
+/* A ** between slashes stands for any number of folders. To glob() it would be just one. */
+static Status add_pattern(Lister *lister, const char *pattern, Error *err) {
+    const char *stars = strstr(pattern, "/**/");
+    stars = strncmp(pattern, "**/", 3) == 0 ? pattern : stars ? stars + 1 : NULL;
+    if (!stars) {
+        return add_glob(lister, pattern, err);
+    }
+    const char *const tail = stars[3] ? stars + 3 : "*";
+    if (strstr(tail, "**/") || strchr(tail, '{')) {
+        return fail_usage(err, "%s: neither ** nor { can follow a **", pattern);
+    }
+    const char *const head =
+        stars == pattern ? "./" : arena_string(&lister->arena, (Text){pattern, (size_t)(stars - pattern)});
+    lister->tail = tail;
+    const Status status = head ? add_glob(lister, head, err) : fail_memory(err);
+    lister->tail = NULL;
     return status;
 }
 
@@ -206,7 +255,7 @@ static Status add_argument(Lister *lister, const char *path, Error *err) {
     }
     const uint64_t before = lister->count;
     const bool is_glob = !exists(path) && strpbrk(path, "*?[{");
-    TRY(is_glob ? add_glob(lister, path, err) : add_named_path(lister, path, err));
+    TRY(is_glob ? add_pattern(lister, path, err) : add_named_path(lister, path, err));
     if (lister->count == before) {
         return fail_data(err, "%s: no files (names that start with _ or . are passed over)", path);
     }

@@ -206,9 +206,15 @@ Status frame_read_output(Frame *frame, uint32_t name, bool is_typed, uint32_t *s
     return OK;
 }
 
+static Status find_in_expression(const Frame *frame, const char *reference, uint32_t *name, Error *err) {
+    return frame_find(frame, reference, name, err) == OK
+               ? OK
+               : fail_usage(err, "%s\n  (text that is no column goes in single quotes)", err->message);
+}
+
 static Status scope_type_of(void *context, const char *reference, Type *type, Error *err) {
     uint32_t name = 0;
-    TRY(frame_find(context, reference, &name, err));
+    TRY(find_in_expression(context, reference, &name, err));
     *type = frame_column(context, name)->field.type;
     return OK;
 }
@@ -216,7 +222,7 @@ static Status scope_type_of(void *context, const char *reference, Type *type, Er
 static Status scope_column(void *context, const char *reference, Reading reading, Operand *operand,
                            Error *err) {
     uint32_t name = 0;
-    TRY(frame_find(context, reference, &name, err));
+    TRY(find_in_expression(context, reference, &name, err));
     TRY(frame_read(context, name, reading, &operand->slot, err));
     const Field *const field = &frame_slot(context, operand->slot)->field;
     operand->type = field_holds_text(field) ? TYPE_TEXT : field->type;

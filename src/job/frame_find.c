@@ -1,6 +1,8 @@
 /* Looks up a name that a user typed, and helps when there is no such column. */
 #include "job/frame.h"
 
+#include <strings.h>
+
 enum { LONGEST_COMPARED = 64, COLUMNS_LISTED = 40 };
 
 bool frame_has(const Frame *frame, const char *reference, uint32_t *name) {
@@ -50,13 +52,28 @@ static const char *nearest_name(const Frame *frame, const char *reference) {
     return nearest;
 }
 
+/* For what people type where only a name can stand. */
+static const char *advice_on(const char *reference) {
+    const char *const last_word = strrchr(reference, ' ');
+    if (*reference == '-' ||
+        (last_word && (!strcasecmp(last_word, " desc") || !strcasecmp(last_word, " asc")))) {
+        return "a direction is written COL:desc or COL:asc";
+    }
+    return *reference && (strpbrk(reference + 1, "(*+/<>=") || strcasestr(reference, " as "))
+               ? "an expression needs a name first, as in --let 'x = EXPR'"
+               : NULL;
+}
+
 Status frame_find(const Frame *frame, const char *reference, uint32_t *name, Error *err) {
     if (frame_has(frame, reference, name)) {
         return OK;
     }
     Buffer help = {0};
     const char *const nearest = column_position(reference) ? NULL : nearest_name(frame, reference);
-    if (nearest) {
+    const bool is_typo = nearest && edit_distance(text_of(reference), text_of(nearest)) == 1;
+    if (advice_on(reference) && (!is_typo || *reference == '-')) {
+        buffer_printf(&help, "; %s.", advice_on(reference));
+    } else if (nearest) {
         buffer_printf(&help, "; did you mean \"%s\"?", text_excerpt(text_of(nearest)).text);
     } else {
         buffer_printf(&help, frame->has_names ? "." : ", which has no header.");

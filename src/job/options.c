@@ -166,8 +166,12 @@ Status options_set(Options *options, const char *name, const char *value, Error 
     }
     const char *const dashes = name[1] ? "--" : "-";
     if (!strstr(row->shown.commands, options->command_name)) {
-        return fail_usage(err, "%s%s is not an option of %s, but of: %s", dashes, name,
-                          options->command_name, row->shown.commands);
+        /* Only the library has mapreduce, so it is no command to point to. */
+        const char *const commands = row->shown.commands;
+        const char *const hidden = strstr(commands, " mapreduce");
+        return fail_usage(err, "%s%s is not an option of %s, but of: %.*s%s", dashes, name,
+                          options->command_name, (int)(hidden ? hidden - commands : 0), commands,
+                          hidden ? hidden + strlen(" mapreduce") : commands);
     }
     if (!value != !row->shown.argument) {
         return fail_usage(err, "%s%s %s value", dashes, name, value ? "takes no" : "needs a");
@@ -252,6 +256,8 @@ static const char *find_mistake(const Options *options) {
         {options->ties && options->distinct, "--ties and --distinct rule each other out"},
         {options->output.force_header && options->output.omit_header,
          "--out-header and --no-out-header rule each other out"},
+        {options->input.words && (options->input.separator || options->input.quote || options->input.header == CHOICE_YES),
+         "--words reads no table, so -d, --quote and --header do not apply"},
         {options->rejects_path && options->fails_bad_rows,
          "--rejects and --bad-rows fail rule each other out"},
         {options->join_path && !options->join_keys.size, "a join needs --on"},

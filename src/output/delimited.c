@@ -142,9 +142,25 @@ static Status begin(Writer *writer, Error *err) {
                        err);
 }
 
+static bool has_other_separator(Text lines) {
+    for (const char *separator = ",;| \x01"; *separator; separator++) {
+        if (memchr(lines.data, *separator, lines.size)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static Status add(Writer *writer, Error *err) {
-    TRY(write_slice((Delimited *)writer, &writer->sink->pending, err));
-    return sink_drain(writer->sink, err);
+    Sink *const sink = writer->sink;
+    const size_t start = sink->pending.size;
+    TRY(write_slice((Delimited *)writer, &sink->pending, err));
+    /* One column has no tab to tell its readers what does not split it. */
+    if (sink->target->kind == TARGET_FOLDER && writer->slice.count == 1 && !sink->needs_header) {
+        sink->needs_header =
+            has_other_separator((Text){sink->pending.data + start, sink->pending.size - start});
+    }
+    return sink_drain(sink, err);
 }
 
 const WriterFunctions DELIMITED_WRITER = {.size = sizeof(Delimited), .begin = begin, .add = add};

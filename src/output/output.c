@@ -42,6 +42,18 @@ static OutputFormat format_of_path(const char *path) {
     return FORMAT_TSV;
 }
 
+static void note_misleading_name(Runtime *runtime, const char *path) {
+    static const char *const UNWRITTEN[] = {".gz",   ".zst", ".bz2",     ".xz",    ".zip", ".json",
+                                            ".xlsx", ".hdf", ".parquet", ".arrow", ".nc",  ".npy"};
+    const char *const extension = path ? strrchr(path, '.') : NULL;
+    for (size_t i = 0; extension && i < COUNT_OF(UNWRITTEN); i++) {
+        if (strcasecmp(extension, UNWRITTEN[i]) == 0) {
+            runtime_notice(runtime, "%s holds plain TSV, whatever its name; -f chooses the format",
+                           path);
+        }
+    }
+}
+
 static Status check_options(const OutputOptions *options, Error *err) {
     const OutputFormat format = options->format;
     if (options->compress && format != FORMAT_HDF5) {
@@ -68,6 +80,7 @@ Status output_open(Runtime *runtime, const OutputOptions *options, Output **outp
     OutputOptions settled = *options;
     if (settled.format == FORMAT_AUTO) {
         settled.format = format_of_path(settled.path);
+        note_misleading_name(runtime, settled.path);
     }
     Output *const made = calloc(1, sizeof *made);
     Status status =

@@ -126,7 +126,7 @@ static Status add_file(Sink *sink, const char *folder, const char *name, Text by
 }
 
 static Status finish_folder(Sink *sink, const char *folder, Error *err) {
-    if (sink->header.size) {
+    if (sink->header.size || sink->needs_header) {
         TRY(add_file(sink, folder, FOLDER_HEADER, buffer_text(&sink->header), err));
     }
     return add_file(sink, folder, FOLDER_SUCCESS, (Text){0}, err);
@@ -134,6 +134,7 @@ static Status finish_folder(Sink *sink, const char *folder, Error *err) {
 
 static Status fill_folder(Sink *sink, const char *folder, bool has_part, Error *err) {
     Runtime *const runtime = sink->runtime;
+    sink->needs_header = comm_max(runtime, sink->needs_header);
     uint64_t number = has_part;
     comm_sum_before(runtime, &number, 1);
     char name[32];

@@ -7,8 +7,9 @@
 typedef struct Sink {
     Runtime *runtime;
     Target *target;
-    Buffer pending; /* writers append here, and then call sink_drain() */
-    Buffer header;  /* rank 0's bytes for a folder's _header */
+    Buffer pending;    /* writers append here, and then call sink_drain() */
+    Buffer header;     /* rank 0's bytes for a folder's _header */
+    bool needs_header; /* even an empty one, to show that the parts are TSV */
     bool may_stream;
     bool is_abandoned;
     Draft draft; /* rank 0's file, or this rank's part of a folder */

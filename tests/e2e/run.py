@@ -6,7 +6,7 @@ Each [[test]] of a TOML file runs in a new folder, in which `data` links to the 
   files    a table of path = text, written first
   prepare  Python to run in the folder next
   before   argument strings of mpimr runs that must then succeed
-  args     the arguments of the run under test, split as a shell would
+  args     the arguments of the run under test, split as a shell would; none if `verify` does it all
   stdin    a file to pipe into it
   env      a table of environment variables
   exit     its exit status (default 0)
@@ -94,6 +94,10 @@ def run_once(test, program, ranks, folder):
     run_script(test, "prepare", folder, names)
     for args in test.get("before", []):
         mpimr(args)
+    if "args" not in test:
+        assert "verify" in test, "the test checks nothing"
+        run_script(test, "verify", folder, names)
+        return
     outcome = start(test["args"], (folder / test["stdin"]).read_bytes() if "stdin" in test else b"")
     check_outcome(test, outcome)
     run_script(test, "verify", folder, names | outcome._asdict())
@@ -114,7 +118,7 @@ def run_test(test, options):
                 run_once(test, options.program.resolve(), ranks, Path(folder))
         except AssertionError as why:
             detail = str(why)[:4000].rstrip().replace("\n", "\n    ")
-            return f"{test['name']} (ranks: {ranks})\n    mpimr {test['args']}\n    {detail}"
+            return f"{test['name']} (ranks: {ranks})\n    mpimr {test.get('args', '...')}\n    {detail}"
     return None
 
 

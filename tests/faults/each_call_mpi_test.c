@@ -7,11 +7,13 @@
 #include <errno.h>
 #include <execinfo.h>
 #include <fcntl.h>
+#include <libdeflate.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zstd.h>
 
 enum { MAX_TRIALS = 2048 };
 
@@ -75,12 +77,40 @@ WRAP(ssize_t, pwrite, ENOSPC, -1, (int fd, const void *from, size_t size, off_t 
      (fd, from, size, at))
 /* NOLINTEND(bugprone-reserved-identifier, bugprone-macro-parentheses) */
 
+static const char ROWS[] = "k,v\na,1\nb,2\nb,x\nc,3\na,4\n";
+
+static void pipe_rows_in(void) {
+    int ends[2];
+    CU_ASSERT_FATAL(pipe(ends) == 0);
+    CU_ASSERT(__real_write(ends[1], ROWS, strlen(ROWS)) > 0 && dup2(ends[0], STDIN_FILENO) == 0);
+    close(ends[0]);
+    close(ends[1]);
+}
+
+static void map_line(mpimr_task *task, mpimr_bytes line, void *context) {
+    (void)context;
+    mpimr_emit(task, line.data, 1, line.data, line.size);
+}
+
+static void keep_values(mpimr_task *task, mpimr_bytes key, mpimr_values *values, void *context) {
+    (void)context;
+    for (mpimr_bytes value; mpimr_next_value(values, &value);) {
+        mpimr_emit(task, key.data, key.size, value.data, value.size);
+    }
+}
+
 /* Words are the command, then inputs and option=value. */
 static Status run_words(const char *line, const char *output, Error *err) {
     char copy[512];
     snprintf(copy, sizeof copy, "%s", line);
     char *rest = copy;
     mpimr_job *const job = mpimr_job_create(strsep(&rest, " "));
+    if (strstr(line, "mapreduce")) {
+        mpimr_job_set_mapreduce(job, &(mpimr_mapreduce){.map_line = map_line, .combine = keep_values, .reduce = keep_values});
+    }
+    if (strstr(line, " - ")) {
+        pipe_rows_in();
+    }
     for (char *word; (word = strsep(&rest, " "));) {
         const char *const name = strsep(&word, "=");
         if (word) {
@@ -192,6 +222,21 @@ static void fail_each_call(const char *line, const char *output, int32_t victim)
     }
 }
 
+static void save(const char *path, const char *bytes, size_t size) {
+    FILE *const file = fopen(path, "w");
+    CU_ASSERT_FATAL(file && fwrite(bytes, 1, size, file) == size && fclose(file) == 0);
+}
+
+static void make_small_files(void) {
+    char packed[256];
+    struct libdeflate_compressor *const gzip = libdeflate_alloc_compressor(1);
+    save("r.gz", packed, libdeflate_gzip_compress(gzip, ROWS, strlen(ROWS), packed, sizeof packed));
+    libdeflate_free_compressor(gzip);
+    save("r.zst", packed, ZSTD_compress(packed, sizeof packed, ROWS, strlen(ROWS), 1));
+    save("rejects", "", 0);
+    save("stats", "", 0);
+}
+
 static void make_inputs(void) {
     Runtime *const runtime = unit_runtime();
     Error err;
@@ -201,6 +246,9 @@ static void make_inputs(void) {
     CU_ASSERT_FATAL(chdir(buffer_string(&folder)) == 0);
     buffer_free(&folder);
     CU_ASSERT(mkdir("spill", 0700) == 0 || errno == EEXIST);
+    if (runtime->rank == 0) {
+        make_small_files();
+    }
     ASSERT_OK(run_words("gen emp rows=60 keys=4", "e.csv", &err));
     ASSERT_OK(run_words("gen emp rows=60 keys=4 compress=", "e.h5", &err));
     ASSERT_OK(run_words("gen groups rows=12K keys=2", "large.csv", &err));
@@ -219,6 +267,11 @@ static void every_fault_is_handled(void) {
          "memory=1M",
          "out.csv"},
         {"groupby e.h5 group=job agg=avg(comm)", NULL},
+        {"groupby r.gz group=k agg=count()", "out.csv"},
+        {"convert - select=k,_row encoding=latin1", "out.csv"},
+        {"topn r.zst - by=v rejects=rejects stats-json=stats", "out.csv"},
+        {"topn - by=k k=2", "out.csv"},
+        {"mapreduce r.zst e.csv", "out.csv"},
     };
     make_inputs();
     for (size_t i = 0; i < COUNT_OF(JOBS); i++) {

@@ -27,7 +27,10 @@ static Status read_header_file(const char *path, Arena *arena, LayoutRequest *re
     Text text = {0};
     const Status status = read_whole(fd, path, arena, &text, err);
     close(fd);
-    TRY(status);
+    /* An empty one says only that the parts are TSV. */
+    if (status != OK || !text.size) {
+        return status;
+    }
     const Dialect dialect = {.separator = '\t', .quote = '"'};
     Record record;
     record_split(&dialect, text, 0, true, (Spans){0}, &record);

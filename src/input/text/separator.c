@@ -3,6 +3,8 @@
 #include "input/text/names.h"
 #include "input/text/profile.h"
 
+#include <strings.h>
+
 enum { MOST_TITLE_ROWS = 100 };
 
 /* How one dialect fares. */
@@ -160,6 +162,26 @@ static Trial search(const LayoutRequest *request, Sample *sample, Dialect dialec
     return best.rows ? best : try_separator(request, sample, dialect, 0, from);
 }
 
+/* Whether a lone cell on top is the name of the one column, and not a title above split rows. */
+static bool is_named_column(const LayoutRequest *request, Sample *sample) {
+    if (sample->body == sample->count || sample->rows[sample->body].record.cells != 1) {
+        return false;
+    }
+    uint32_t count = 0;
+    const Text *cells = sample_cells(sample, skip_title(request, sample), 0, &count);
+    if (count > 1 && names_are_used(request->options, cells, count)) {
+        return false;
+    }
+    cells = sample_cells(sample, sample->body, 0, &count);
+    return names_are_used(request->options, cells, count) ||
+           separator_belies_name(request->path, sample->dialect.separator);
+}
+
+bool separator_belies_name(const char *path, char separator) {
+    const char *const extension = strrchr(path, '.');
+    return extension && strcasecmp(extension, ".tsv") == 0 && separator && separator != '\t';
+}
+
 void separator_find(const LayoutRequest *request, Sample *sample) {
     const InputOptions *const options = request->options;
     const Dialect dialect = {.quote = (char)(options->no_quotes ? 0
@@ -179,5 +201,9 @@ void separator_find(const LayoutRequest *request, Sample *sample) {
                              : search(request, sample, dialect, from);
     if (memcmp(&best.dialect, &sample->dialect, sizeof dialect) != 0) {
         sample_split(sample, request, best.dialect, from);
+    }
+    if (!given && best.dialect.separator && is_named_column(request, sample)) {
+        sample_split(sample, request, try_separator(request, sample, dialect, 0, from).dialect,
+                     from);
     }
 }
