@@ -7,6 +7,7 @@
 #   make sanitize      the same under AddressSanitizer and UndefinedBehaviorSanitizer
 #   make test-cluster  the Slurm scripts on a private cluster in network namespaces (as root)
 #   make lint          formatting, static analysis and the folder rules
+#   make coverage      which lines of src/ the tests run, in build/coverage/index.html
 #   make fuzz          each libFuzzer target for FUZZ_SECONDS
 #   make bench         time mpimr beside DuckDB, Polars and h5py (see docs/performance.md)
 #

@@ -8,7 +8,7 @@ JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 PARALLEL = --no-print-directory $(if $(filter -j%,$(MAKEFLAGS)),,-j$(JOBS))
 NEED = PROBE_CC='$(PROBE_CC)' PYTHON='$(PYTHON)' scripts/packages install
 
-.PHONY: demo test test-cluster sanitize fuzz bench print-python
+.PHONY: demo test test-cluster sanitize coverage fuzz bench print-python
 
 DEMO_RANKS ?= 4
 DEMO_RUN = mpirun -np $(DEMO_RANKS) ./$(PROGRAM)
@@ -44,6 +44,14 @@ sanitize:
 	@$(MAKE) --no-print-directory BUILD=build/sanitize PROGRAM=build/sanitize/mpimr \
 		CFLAGS='$(SANITIZERS)' EXTRA_SOURCES=tests/sanitize/mpi_leaks.c E2E_OPTIONS='--ranks 3' \
 		DIFFERENTIAL_OPTIONS='--count 60' test
+
+coverage:
+	@$(NEED) build coverage
+	@[ ! -d build/coverage ] || find build/coverage -name '*.gcda' -delete
+	@$(MAKE) --no-print-directory BUILD=build/coverage PROGRAM=build/coverage/mpimr \
+		CFLAGS='-O1 --coverage' test
+	gcovr --filter src/ --print-summary --html-details build/coverage/index.html \
+		--txt build/coverage/lines.txt build/coverage
 
 FUZZ_SECONDS ?= 60
 FUZZERS ?= $(patsubst tests/fuzz/%_fuzz.c,%,$(wildcard tests/fuzz/*_fuzz.c))

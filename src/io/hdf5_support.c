@@ -54,12 +54,15 @@ void hdf5_error_set(Error *err, const char *path, const char *action, ...) {
 
 hid_t hdf5_file_access(void) {
     const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+    /* Readers use this driver's descriptor, and since 1.14 HDF5_DRIVER can change the default. */
+    bool is_set = H5Pset_fapl_sec2(access) >= 0;
 #if H5_VERSION_GE(1, 12, 1) || (H5_VERSION_GE(1, 10, 7) && !H5_VERSION_GE(1, 11, 0))
-    if (access >= 0 && H5Pset_file_locking(access, false, true) < 0) {
-        H5Pclose(access);
+    is_set = is_set && H5Pset_file_locking(access, false, true) >= 0;
+#endif
+    if (!is_set) {
+        hdf5_release(access);
         return H5I_INVALID_HID;
     }
-#endif
     return access;
 }
 

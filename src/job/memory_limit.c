@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 /* "max", 0 and anything else that is no positive number set no limit. */
@@ -65,4 +66,20 @@ static uint64_t control_group_limit(const char *root) {
 uint64_t memory_limit(const char *root) {
     const uint64_t machine = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
     return min_u64(machine, min_u64(slurm_limit(), control_group_limit(root)));
+}
+
+uint64_t memory_addresses_left(void) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) {
+        return UINT64_MAX;
+    }
+    char pages[32] = "";
+    FILE *const file = fopen("/proc/self/statm", "re");
+    const uint64_t used = file && fgets(pages, sizeof pages, file)
+                              ? strtoull(pages, NULL, 10) * (uint64_t)sysconf(_SC_PAGESIZE)
+                              : 0;
+    if (file) {
+        fclose(file);
+    }
+    return limit.rlim_cur - min_u64(used, limit.rlim_cur);
 }

@@ -18,7 +18,9 @@ enum {
 
 /* The rest is left to the page cache, which the input and the spill files need. */
 static uint64_t default_budget(const Runtime *runtime) {
-    const uint64_t share = memory_limit("") / (uint64_t)comm_node_ranks(runtime) / 3 * 2;
+    /* Growing tables take more addresses than memory. */
+    const uint64_t share = min_u64(memory_limit("") / (uint64_t)comm_node_ranks(runtime) / 3 * 2,
+                                   memory_addresses_left() / 2);
     return max_u64(share, RANK_OVERHEAD + LEAST_DEFAULT_BUDGET) - RANK_OVERHEAD;
 }
 

@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 
 static void write_file(const char *name, const char *text) {
@@ -37,4 +38,13 @@ static void the_least_limit_holds(void) {
     CU_ASSERT_EQUAL(memory_limit(unit_folder()), 500 << 20);
 }
 
-UNIT_MAIN(TEST(the_least_limit_holds))
+static void addresses_in_use_are_not_left(void) {
+    struct rlimit old;
+    CU_ASSERT_FATAL(getrlimit(RLIMIT_AS, &old) == 0);
+    const uint64_t limit = min_u64(old.rlim_cur, UINT64_C(1) << 50);
+    CU_ASSERT(setrlimit(RLIMIT_AS, &(struct rlimit){limit, old.rlim_max}) == 0);
+    CU_ASSERT(memory_addresses_left() > 0 && memory_addresses_left() < limit - (1 << 20));
+    CU_ASSERT(setrlimit(RLIMIT_AS, &old) == 0);
+}
+
+UNIT_MAIN(TEST(the_least_limit_holds), TEST(addresses_in_use_are_not_left))

@@ -25,8 +25,8 @@ Type spec_type(const ColumnSpec *column) {
 Status spec_add(TableSpec *table, const ColumnSpec *column, Error *err) {
     Arena *const arena = &table->file->arena;
     if (table->count == MAX_COLUMNS) {
-        return fail_data(err, "%s: %s has more than the limit of %d columns", table->file->path,
-                         table->path, MAX_COLUMNS);
+        return fail_data(err, "%s: %s has more than the limit of 100,000 columns",
+                         table->file->path, table->path);
     }
     if (table->count == table->room) {
         ColumnSpec **const columns = arena_array(arena, 2 * table->room + 4, sizeof *columns);
