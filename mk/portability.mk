@@ -20,6 +20,8 @@ test-conda: $(CONDA_FOLDER)/bin/mpicc
 		$(MAKE) $(call build_in,conda) CFLAGS='$(PORTABILITY_CFLAGS)' $(PORTABILITY_GOAL)
 
 # This build also has Arm's unsigned char, which no other test runs with.
+# UCX's POSIX shared memory is a file, which the test of a file size limit would break.
+test-mpich: export UCX_TLS = ^posix
 test-mpich:
 	@$(NEED) mpich
 	@mkdir -p build/mpich/bin

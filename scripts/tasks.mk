@@ -39,6 +39,8 @@ test-cluster:
 
 SANITIZERS := -O1 -g1 -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 sanitize: export LSAN_OPTIONS = suppressions=$(CURDIR)/tests/sanitize/leaks.supp:print_suppressions=0
+# The sanitizer misjudges the thread-local blocks of MPI's plug-ins, and crashes when it scans them.
+sanitize: export ASAN_OPTIONS = intercept_tls_get_addr=0
 sanitize: export UBSAN_OPTIONS = print_stacktrace=1
 sanitize:
 	@$(MAKE) --no-print-directory BUILD=build/sanitize PROGRAM=build/sanitize/mpimr \

@@ -22,6 +22,8 @@ MPI_SETTINGS = {
     "OMPI_MCA_odls_base_sigkill_timeout": "0",
     "OMPI_MCA_orte_execute_quiet": "1",
     "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "PRTE_MCA_hwloc_default_binding_policy": "none",
+    "PRTE_MCA_odls_base_sigkill_timeout": "0",
     "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
 }
 # Open MPI 5 complains if it tries TCP on a host with no route.
