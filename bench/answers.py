@@ -21,6 +21,8 @@ def digest(path: Path) -> str:
 def read(path: Path) -> pl.DataFrame:
     if path.suffix == ".h5":
         return read_hdf5(path)
+    if path.suffix == ".jsonl":
+        return pl.read_ndjson(path)
     # The whole of a small result sets its types: its first averages may be whole numbers.
     is_small = path.stat().st_size < 50 << 20
     return pl.read_csv(path, infer_schema_length=None if is_small else 10_000)

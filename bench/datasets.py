@@ -113,4 +113,22 @@ TAGS = Dataset("tags.h5", 50 * M, writers.hdf5_columns(frames.tagged_counts))
 GRID = Dataset("grid.h5", 100 * M, writers.grid)
 SNAPSHOT = Dataset("snapshot", 100 * M, writers.snapshot)
 
+RISING = replace(NUMBERS, name="rising.txt", source=writers.csv(frames.rising, header=False))
+TICKS = Dataset(
+    "ticks.csv",
+    20 * M,
+    writers.csv(frames.ticks),
+    typed("seq int, sensor int, status int, reading float, flux float"),
+)
+VISITS = Dataset(
+    "visits.csv",
+    15 * M,
+    writers.csv(frames.visits),
+    typed("day text, visitor text, url text, millis int"),
+)
+SPARSE = Dataset(
+    "sparse.csv", 20 * M, writers.csv(frames.sparse), {f"x{number}": "int" for number in range(20)}
+)
+HALOES = Dataset("haloes.h5", 10 * M, writers.hdf5_columns(frames.haloes))
+
 PROSE = Dataset("prose.txt", 60 * M, writers.csv(frames.prose, header=False, separator=" "))

@@ -147,6 +147,53 @@ def tagged_counts(block: Block) -> pl.DataFrame:
     return pl.DataFrame({"tag": block.pick(tags), "hits": block.integers(0, 9999)})
 
 
+def rising(block: Block) -> pl.DataFrame:
+    return pl.DataFrame({"value": block.positions()})
+
+
+def ticks(block: Block) -> pl.DataFrame:
+    """A log in order, with a constant column and doubles printed in full."""
+    return pl.DataFrame(
+        {
+            "seq": block.positions(),
+            "sensor": block.integers(0, 999),
+            "status": block.integers(200, 200),
+            "reading": block.random.normal(0, 50, block.rows),
+            "flux": block.random.lognormal(-20, 3, block.rows),
+        }
+    )
+
+
+def visits(block: Block) -> pl.DataFrame:
+    urls = [f"https://shop.example.org/catalogue/{name}/index.html" for name in names(10_000)]
+    return pl.DataFrame(
+        {
+            "day": pl.Series(block.integers(3650, 20_000)).cast(pl.Date),
+            "visitor": block.pick(names(1000)) + pl.Series(block.integers(0, 9999)).cast(pl.String),
+            "url": block.pick(urls),
+            "millis": block.integers(1, 5000),
+        }
+    )
+
+
+def sparse(block: Block) -> pl.DataFrame:
+    """Nineteen cells in twenty are empty."""
+    full = pl.DataFrame({f"x{number}": block.integers(0, 1999) for number in range(20)})
+    return full.select(pl.when(pl.all() < 100).then(pl.all()))
+
+
+def haloes(block: Block) -> pl.DataFrame:
+    """About four rows to a key, which is given both as a small number and as a 64-bit hash."""
+    halo = block.integers(0, block.table_rows // 4)
+    return pl.DataFrame(
+        {
+            "halo": halo,
+            "hash": halo.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15),
+            "mass": block.random.lognormal(0, 1, block.rows),
+        }
+    )
+
+
 def prose(block: Block) -> pl.DataFrame:
     """Lines of ten words, drawn by Zipf's law from 500,000. The common ones are the shortest."""
     words = vocabulary()

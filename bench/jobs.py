@@ -124,6 +124,20 @@ def fastest(name: str, title: str, table: Dataset) -> Race:
     return Race(name, title, [table], arguments, [NumPy("fastest_particles")], 2, ["ParticleIDs"])
 
 
+def top(name: str, title: str, table: Dataset, by: str, k: int = 10, floor: float = 2) -> Race:
+    peers: list[Peer] = [
+        DuckDB(f"from t order by {by} desc limit {k}"),
+        Polars(f"t.top_k({k}, by={by!r}).sort({by!r}, descending=True)"),
+    ]
+    return Race(name, title, [table], f"topn -k {k} --by {by} {{0}}", peers, floor, [by])
+
+
+def by_halo(name: str, title: str, key: str, function: str) -> Race:
+    peer = Polars(f"t.group_by({key!r}).agg(col('mass').{function}()).sort({key!r})")
+    arguments = f"groupby -g {key} -a '{function}(mass)' {{0}}"
+    return Race(name, title, [data.HALOES], arguments, [peer], 2)
+
+
 ALL_KEYS = "id1,id2,id3,id4,id5,id6"
 SORT = "sort --by id4,id3 {0}"
 TOP_SALARY = "topn -k 10 --by sal {0}"
@@ -222,6 +236,41 @@ SECTIONS: dict[str, list[Job]] = {
         Race("grid", "Compressed 3-D grid: top 10 cells", [data.GRID], "topn -k 10 -t /kelvin {0}",
              [NumPy("top_cells kelvin")], 2),
         fastest("snapshot", "Snapshot in 500 files: top 10 by magnitude", data.SNAPSHOT),
+    ],
+    "untuned": [
+        Race("rising", "Rising integers, one a line: top 10", [data.RISING],
+             "topn -k 10 --out-header {0}",
+             [DuckDB("from t order by value desc limit 10"),
+              Polars("t.top_k(10, by='value').sort('value', descending=True)")], 3),
+        top("rising-many", "Rising column: top 100,000", data.TICKS, "seq", 100_000),
+        Race("rising-groups", "Rising column: top 3 of each of 1,000 groups", [data.TICKS],
+             "topn -k 3 -g sensor --by seq -s sensor,seq {0}",
+             [DuckDB("select sensor, unnest(max(seq, 3)) as seq from t group by sensor "
+                     "order by sensor, seq desc"),
+              Polars("t.group_by('sensor').agg(col('seq').top_k(3)).explode('seq')"
+                     ".sort('sensor', 'seq', descending=[False, True])")], 2),
+        top("ties", "Top 10 when all rows tie", data.TICKS, "status"),
+        top("digits-top", "17-digit floats: top 10", data.TICKS, "reading"),
+        summed("digits-sums", "17-digit floats: sums", data.TICKS, 2, "sensor", "reading"),
+        summed("tiny-sums", "17-digit floats with exponents: sums", data.TICKS, 2, "sensor",
+               "flux"),
+        top("text-top", "Top 10 by a text", data.VISITS, "visitor"),
+        top("date-top", "Top 10 by a date", data.VISITS, "day"),
+        summed("long-keys", "Sums by 10,000 keys of 55 bytes", data.VISITS, 2, "url", "millis"),
+        top("wide-top", "Top 1,000 rows of 300 columns", data.WIDE, "x250", 1000),
+        Race("sparse", "95% of cells missing: averages", [data.SPARSE],
+             "groupby -g x3 -a 'avg(x7), avg(x15)' {0}",
+             [DuckDB("select x3, avg(x7), avg(x15) from t group by x3 order by x3"),
+              Polars("t.group_by('x3').agg(pl.mean('x7', 'x15')).sort('x3', nulls_last=True)")], 2),
+        Race("to-jsonl", "A fifth of the rows as JSON Lines", [data.VISITS],
+             "convert -w 'millis <= 1000' {0}",
+             [DuckDB("from t where millis <= 1000"), Polars("t.filter(col('millis') <= 1000)")], 2,
+             suffix=".jsonl"),
+        by_halo("halo-sums", "HDF5: float sums, a group per four rows", "halo", "sum"),
+        by_halo("halo-var", "The same with variances", "halo", "var"),
+        by_halo("hash-sums", "The same sums by 64-bit hashes", "hash", "sum"),
+        Race("hash-count", "HDF5: distinct count of 64-bit hashes", [data.HALOES],
+             "groupby -a 'count_distinct(hash)' {0}", [Polars("t.select(pl.n_unique('hash'))")], 2),
     ],
     "memory": [
         Budget("memory-sort", "Full sort", [data.GROUPS], SORT),

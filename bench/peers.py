@@ -47,7 +47,8 @@ class DuckDB:
                 f"quote={quote}, escape={quote}, "
                 f"decimal_separator='{',' if data.has_decimal_comma else '.'}'))"
             )
-        sql = f"copy (with {', '.join(views)} {self.query}) to {sql_text(str(output))} (header)"
+        style = "format json" if output.suffix == ".jsonl" else "header"
+        sql = f"copy (with {', '.join(views)} {self.query}) to {sql_text(str(output))} ({style})"
         code = f"import duckdb; duckdb.connect(config={{'threads': {CORES}}}).execute({sql!r})"
         return [sys.executable, "-c", code]
 
@@ -61,6 +62,13 @@ class Polars:
         types = {"int": "pl.Int32", "float": "pl.Float64", "text": "pl.String"}
         lines = ["import polars as pl; from polars import col"]
         for table, (data, path) in zip(TABLE_NAMES, inputs, strict=False):
+            if path.suffix == ".h5":
+                lines.append(
+                    f"import h5py; file = h5py.File({str(path)!r})\n"
+                    f"{table} = pl.LazyFrame({{name: file[name][:] for name in file "
+                    f"if repr(name) in {self.query!r}}})"
+                )
+                continue
             schema = ", ".join(f"{name!r}: {types[kind]}" for name, kind in data.columns.items())
             quote = '"' if data.has_quotes else None
             lines.append(
@@ -68,7 +76,8 @@ class Polars:
                 f"has_header={data.has_header}, separator={data.separator!r}, "
                 f"quote_char={quote!r}, decimal_comma={data.has_decimal_comma})"
             )
-        lines.append(f"({self.query}).sink_csv({str(output)!r}, engine='streaming')")
+        sink = "sink_ndjson" if output.suffix == ".jsonl" else "sink_csv"
+        lines.append(f"({self.query}).{sink}({str(output)!r}, engine='streaming')")
         return [sys.executable, "-c", "\n".join(lines)]
 
 
