@@ -202,7 +202,8 @@ CHUNK_INLINE uint32_t find_any_rows(Scan *scan, ScanMode mode, uint32_t usual) {
                     trait_if_any(carries.any_padding, TRAIT_PADDING) |
                     trait_if_any(carries.any_quotes, TRAIT_QUOTES) |
                     trait_if_any(carries.any_inner_quotes, TRAIT_INNER_QUOTES) |
-                    trait_if_any(carries.any_initials, TRAIT_INITIAL);
+                    trait_if_any(carries.any_initials, TRAIT_INITIAL) |
+                    trait_if_any(carries.any_bare_rows, TRAIT_BARE_ROWS);
     return within_bounds(scan, listing.rows);
 }
 

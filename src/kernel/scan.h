@@ -28,7 +28,8 @@ typedef enum ScanTrait {
     TRAIT_QUOTES = 4,
     TRAIT_INNER_QUOTES = 8, /* a cell that needs more than its outer quotes taken off */
     TRAIT_INITIAL = 16,     /* a cell that begins with Scan.initial */
-    TRAIT_NON_ASCII = 32
+    TRAIT_NON_ASCII = 32,
+    TRAIT_BARE_ROWS = 64 /* of only separators and blanks, which the caller must drop */
 } ScanTrait;
 
 enum { SCAN_SLACK = 192 }; /* entries past the last row's that a scan may write */

@@ -28,7 +28,7 @@ typedef struct Carries {
     Bits breaks, returns, separators, blanks, content, quotes, opening, padded_quotes;
     Bits empty_row, leading, trailing;
     /* Not zero once seen. */
-    Bits any_blanks, any_padding, any_quotes, any_inner_quotes, any_initials;
+    Bits any_blanks, any_padding, any_quotes, any_inner_quotes, any_initials, any_bare_rows;
 } Carries;
 
 CHUNK_INLINE Bits bits_load(const uint64_t *from) {
@@ -109,7 +109,9 @@ CHUNK_INLINE Marks mark_separated(const Strip *strip, size_t at, Carries *carrie
                    .row_ends = breaks & ~after_break};
     marks.ends = marks.row_ends | separators;
     Bits lost = {0};
-    marks.odd = marks.row_ends & skip(row_begins, separators | blanks, &carries->empty_row, &lost);
+    const Bits row_firsts =
+        skip(row_begins, separators | blanks, &carries->empty_row, &carries->any_bare_rows);
+    carries->any_bare_rows |= marks.row_ends & row_firsts;
     carries->any_blanks |= blanks;
     carries->any_padding |= (blanks & marks.begins) | (marks.ends & after_blank);
     carries->any_initials |=

@@ -91,6 +91,29 @@ static Status stop_at_excess(Scanner *scanner, uint32_t first, uint32_t *count, 
     return OK;
 }
 
+static bool holds_only_filler(const Scan *scan, uint32_t at, uint32_t end) {
+    const char *const text = scan->text;
+    while (at < end && (text[at] == scan->separator || text[at] == ' ' || text[at] == '\t')) {
+        at++;
+    }
+    return at == end;
+}
+
+/* Closes up the rows that hold something, and returns their number. */
+static uint32_t drop_bare_rows(const Scan *scan, uint32_t count) {
+    const size_t cells = scan->cells;
+    const bool has_blanks = scan->traits & TRAIT_BLANKS;
+    uint32_t kept = 0;
+    for (size_t first = 0; first < count * cells; first += cells) {
+        const uint32_t begin = scan->begins[first];
+        const uint32_t end = scan->ends[first + cells - 1];
+        memmove(scan->begins + kept * cells, scan->begins + first, cells * sizeof(uint32_t));
+        memmove(scan->ends + kept * cells, scan->ends + first, cells * sizeof(uint32_t));
+        kept += has_blanks ? !holds_only_filler(scan, begin, end) : end - begin >= cells;
+    }
+    return kept;
+}
+
 /* Adds the regular rows that come next. `is_stuck` says that the row after them is not one. */
 static Status add_run(Scanner *scanner, ScanMode mode, Progress *progress, bool *is_stuck,
                       Error *err) {
@@ -125,7 +148,7 @@ static Status add_run(Scanner *scanner, ScanMode mode, Progress *progress, bool 
     /* Rows past one that is redone were found in vain; this keeps that waste in proportion. */
     scanner->run_rows =
         (uint32_t)min_u64(count < found ? 2 * count + 8 : scanner->run_rows + count, BATCH_ROWS);
-    index->rows += count;
+    index->rows += scan.traits & TRAIT_BARE_ROWS ? drop_bare_rows(&scan, count) : count;
     while (mode == SCAN_BLANKS && count && !is_line_break(index->text[progress->at])) {
         progress->at++;
     }
