@@ -33,8 +33,9 @@ static bool has_at_most_digits(Int128 value, int32_t digits) {
 
 double scaled_to_double(Int128 coefficient, int32_t scale) {
     if (!is_narrow(coefficient)) {
-        return copysign(wide_to_double(wide_magnitude(coefficient), -scale),
-                        coefficient < 0 ? -1 : 1);
+        return scale == 0 ? (double)coefficient
+                          : copysign(wide_to_double(wide_magnitude(coefficient), -scale),
+                                     coefficient < 0 ? -1 : 1);
     }
     const int64_t narrow = (int64_t)coefficient;
     const uint64_t sign = (uint64_t)(narrow >> 63);
