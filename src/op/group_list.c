@@ -7,8 +7,9 @@
 
 #include <stdlib.h>
 
-/* Pruning less than this saves too little. */
-enum { WORTH_PRUNING = 32 << 20 };
+/* While most records lose, as on rising input, they are pruned before they leave the cache. Else
+ * pruning less than WORTH_PRUNING saves too little. */
+enum { CACHED_BYTES = 512 << 10, WORTH_PRUNING = 32 << 20 };
 
 struct GroupList {
     const GroupBounds *bounds;
@@ -16,6 +17,7 @@ struct GroupList {
     RowCodec *codec;
     Pile pile;
     uint64_t bounded_bytes; /* added since the last pruning, in groups with a bound */
+    bool do_most_stay;      /* at the last pruning */
     Buffer keys;
 };
 
@@ -56,12 +58,16 @@ Status group_list_add(GroupList *list, Batch groups, const uint32_t *ids, const 
         put_padded_bytes(put_padded_bytes(out, encoded[i]), payload[i]);
         list->bounded_bytes += ids[i] == KEY_ABSENT ? 0 : size;
     }
-    const uint64_t worth = min_u64(WORTH_PRUNING, runtime_share(list->pile.runtime));
+    const uint64_t worth = min_u64(list->do_most_stay ? WORTH_PRUNING : CACHED_BYTES,
+                                   runtime_share(list->pile.runtime));
     if (list->bounded_bytes < max_u64(worth, list->pile.bytes / 2)) {
         return OK;
     }
     list->bounded_bytes = 0;
-    return pile_filter(&list->pile, group_bounds_filter, list->bounds, err);
+    const uint64_t before = list->pile.count;
+    TRY(pile_filter(&list->pile, group_bounds_filter, list->bounds, err));
+    list->do_most_stay = list->pile.count > before / 2;
+    return OK;
 }
 
 static Status drain_records(GroupList *list, Record *records, uint32_t count, Sorter *sorter,
