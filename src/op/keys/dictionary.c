@@ -193,13 +193,37 @@ static Status list_new_integers(Dictionary *dictionary, uint32_t first, Error *e
     return OK;
 }
 
+/* The array alone can number keys that lie within it, so the table need not hash them yet. */
+static Status insert_in_range(Dictionary *dictionary, uint32_t missed, uint32_t *ids, Error *err) {
+    WordTable *const table = &dictionary->table;
+    const DictionaryScratch *const scratch = dictionary->scratch;
+    TRY(word_table_reserve(table, missed, err));
+    for (uint32_t i = 0; i < missed; i++) {
+        const uint64_t key = scratch->keys[i];
+        uint32_t *const id =
+            &dictionary->range_ids.ids[place_in_range(&dictionary->range, (int64_t)key)];
+        if (*id == KEY_ABSENT) {
+            *id = table->size++;
+            table->keys.words[*id] = key;
+        }
+        ids[scratch->misses[i]] = *id;
+    }
+    return OK;
+}
+
 static Status look_up_in_range(Dictionary *dictionary, const int64_t *codes, uint32_t count,
                                bool inserts, uint32_t *ids, Error *err) {
     DictionaryScratch *const scratch = dictionary->scratch;
     const uint32_t missed = dictionary->table.kernels->probe_range(&dictionary->range, codes, count,
                                                                    ids, scratch->misses);
+    bool is_covered = true;
     for (uint32_t i = 0; i < missed; i++) {
-        scratch->keys[i] = (uint64_t)codes[scratch->misses[i]];
+        const int64_t code = codes[scratch->misses[i]];
+        scratch->keys[i] = (uint64_t)code;
+        is_covered &= place_in_range(&dictionary->range, code) < dictionary->range.span;
+    }
+    if (is_covered) {
+        return inserts ? insert_in_range(dictionary, missed, ids, err) : OK;
     }
     TRY(word_table_look_up(&dictionary->table, scratch->keys, missed, inserts, scratch->ids, err));
     for (uint32_t i = 0; i < missed; i++) {

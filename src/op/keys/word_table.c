@@ -23,6 +23,7 @@ void word_table_free(WordTable *table) {
 }
 
 static void empty_slots(WordTable *table, uint64_t slot_count) {
+    table->indexed = 0;
     table->slot_count = slot_count;
     table->index.shift = (uint32_t)__builtin_clzll(slot_count) - 31;
     memset(table->slots.ids, 0, slot_count * sizeof(uint32_t));
@@ -33,31 +34,29 @@ void word_table_clear(WordTable *table) {
     empty_slots(table, min_u64(table->slot_count, SPARSE_SLOTS_MAX));
 }
 
-uint64_t word_table_bytes(const WordTable *table) {
-    return table->slot_count * sizeof(uint32_t) +
-           (uint64_t)table->size * table->index.width * sizeof(uint64_t);
-}
-
 static uint64_t slots_for(uint64_t size) {
     const uint64_t sparse = min_u64(size * SPARSE_LOAD, SPARSE_SLOTS_MAX);
     return min_u64(max_u64(size * DENSE_LOAD, sparse), UINT64_C(1) << 32);
 }
 
-static Status index_keys(WordTable *table, uint64_t expected, Error *err) {
+static uint64_t slot_count_for(uint64_t size) {
     uint64_t slot_count = SLOTS_MIN;
-    while (slot_count < slots_for(expected)) {
+    while (slot_count < slots_for(size)) {
         slot_count *= 2;
     }
-    if (slot_count * sizeof(uint32_t) > table->slots.capacity) {
-        slab_free(&table->slots);
-    }
-    TRY(slab_reserve(&table->slots, slot_count * sizeof(uint32_t), err));
-    empty_slots(table, slot_count);
-    table->index.slots = table->slots.ids;
-    table->index.keys = table->keys.words;
+    return slot_count;
+}
+
+uint64_t word_table_bytes(const WordTable *table) {
+    return max_u64(table->slot_count, slot_count_for(table->size)) * sizeof(uint32_t) +
+           (uint64_t)table->size * table->index.width * sizeof(uint64_t);
+}
+
+static void index_latest_keys(WordTable *table) {
     const KeyIndex index = table->index;
+    const uint64_t last_slot = table->slot_count - 1;
     uint32_t *const slots = table->slots.ids;
-    for (size_t id = 0; id < table->size; id++) {
+    for (size_t id = table->indexed; id < table->size; id++) {
         const uint64_t *const key = index.keys + id * index.width;
         if (id + PREFETCH_AHEAD < table->size) {
             __builtin_prefetch(
@@ -65,10 +64,23 @@ static Status index_keys(WordTable *table, uint64_t expected, Error *err) {
         }
         uint64_t slot = key_home(&index, key, index.width);
         while (slots[slot]) {
-            slot = (slot + 1) & (slot_count - 1);
+            slot = (slot + 1) & last_slot;
         }
         slots[slot] = (uint32_t)id | KEY_SLOT_TAKEN;
     }
+    table->indexed = table->size;
+}
+
+static Status index_keys(WordTable *table, uint64_t expected, Error *err) {
+    const uint64_t slot_count = slot_count_for(expected);
+    if (slot_count * sizeof(uint32_t) > table->slots.capacity) {
+        slab_free(&table->slots);
+    }
+    TRY(slab_reserve(&table->slots, slot_count * sizeof(uint32_t), err));
+    empty_slots(table, slot_count);
+    table->index.slots = table->slots.ids;
+    table->index.keys = table->keys.words;
+    index_latest_keys(table);
     return OK;
 }
 
@@ -98,23 +110,38 @@ settle_misses(WordTable *table, uint32_t width, const uint64_t *keys, const uint
         }
         ids[misses[i]] = slots[slot] ? slots[slot] & ~KEY_SLOT_TAKEN : KEY_ABSENT;
     }
-    table->size = size;
+    table->size = table->indexed = size;
 }
 
-static Status make_room(WordTable *table, uint32_t more, Error *err) {
+Status word_table_reserve(WordTable *table, uint32_t more, Error *err) {
     const uint64_t size = (uint64_t)table->size + more;
     if (size >= KEY_SLOT_TAKEN) {
         return fail_data(err, "one rank cannot hold more than 2^31 distinct keys in a table");
     }
     TRY(slab_reserve(&table->keys, size * table->index.width * sizeof(uint64_t), err));
     table->index.keys = table->keys.words;
+    return OK;
+}
+
+static Status make_room(WordTable *table, uint32_t more, Error *err) {
+    const uint64_t size = (uint64_t)table->size + more;
+    TRY(word_table_reserve(table, more, err));
     return 2 * size > table->slot_count ? index_keys(table, size, err) : OK;
+}
+
+static Status catch_up(WordTable *table, Error *err) {
+    if (slots_for(table->size) > table->slot_count) {
+        return index_keys(table, table->size, err);
+    }
+    index_latest_keys(table);
+    return OK;
 }
 
 Status word_table_look_up(WordTable *table, const uint64_t *keys, uint32_t count, bool inserts,
                           uint32_t *ids, Error *err) {
     uint32_t misses[BATCH_ROWS + 1];
     uint32_t missed = 0;
+    TRY(catch_up(table, err));
     if (table->size) {
         missed = table->kernels->probe_words(&table->index, keys, count, ids, misses);
     } else {
@@ -132,5 +159,5 @@ Status word_table_look_up(WordTable *table, const uint64_t *keys, uint32_t count
     } else {
         settle_misses(table, 4, keys, misses, missed, inserts, ids);
     }
-    return slots_for(table->size) > table->slot_count ? index_keys(table, table->size, err) : OK;
+    return catch_up(table, err);
 }
