@@ -3,7 +3,7 @@
 #include "comm/comm.h"
 #include "op/keys/word_table.h"
 
-enum { SLOTS_PER_VALUE = 3 };
+enum { SLOTS_PER_VALUE = 3, PREFETCH_AHEAD = 32 };
 
 void bag_free(Bag *bag) {
     coder_free(&bag->coder);
@@ -119,7 +119,12 @@ copy_distinct(const KeyIndex *index, uint32_t *slots, const uint64_t *codes, siz
               uint32_t width, uint64_t *out) {
     const uint32_t last_slot = UINT32_MAX >> index->shift;
     uint32_t kept = 0;
-    for (const uint64_t *code = codes; code < codes + count * width; code += width) {
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t *const code = codes + i * width;
+        if (i + PREFETCH_AHEAD < count) {
+            __builtin_prefetch(
+                &slots[key_home(index, codes + (i + PREFETCH_AHEAD) * width, width)]);
+        }
         uint32_t slot = key_home(index, code, width);
         while (slots[slot] && key_differs(code, out + (size_t)(slots[slot] - 1) * width, width)) {
             slot = (slot + 1) & last_slot;

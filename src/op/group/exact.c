@@ -33,6 +33,42 @@ void exact_set(Exact *to, Int128 digits, int32_t exponent, int32_t scale) {
     to->scale = scale;
 }
 
+void exact_set_sum(Exact *to, const int64_t *terms, const int32_t *exponents, uint32_t count,
+                   int32_t scale) {
+    int32_t low = INT32_MAX;
+    int32_t high = INT32_MIN;
+    for (uint32_t i = 0; i < count; i++) {
+        low = terms[i] && exponents[i] < low ? exponents[i] : low;
+        high = exponents[i] > high ? exponents[i] : high;
+    }
+    if (low > high) {
+        exact_set(to, 0, 0, scale);
+        return;
+    }
+    /* Words add up without carrying, and the last is left with only the sign. */
+    Int128 columns[EXACT_SUM_BITS / 64 + 3];
+    const int32_t size = (high - low) / 64 + 3;
+    memset(columns, 0, (size_t)size * sizeof *columns);
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t shift = exponents[i] > low ? (uint32_t)(exponents[i] - low) : 0;
+        const Int128 term = (Int128)((UInt128)terms[i] << shift % 64);
+        columns[shift / 64] += (uint64_t)term;
+        columns[shift / 64 + 1] += term >> 64;
+    }
+    mp_limb_t *const limbs = mpz_limbs_write(to->digits, size);
+    Int128 carry = 0;
+    for (int32_t i = 0; i < size; i++, carry >>= 64) {
+        carry += columns[i];
+        limbs[i] = (uint64_t)carry;
+    }
+    if (carry) {
+        mpn_neg(limbs, limbs, size);
+    }
+    mpz_limbs_finish(to->digits, carry ? -size : size);
+    to->exponent = low;
+    to->scale = scale;
+}
+
 void exact_set_number(Exact *to, Number number) {
     if (!number.is_real) {
         exact_set(to, number.coefficient, 0, number.scale);

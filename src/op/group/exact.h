@@ -22,6 +22,11 @@ void workspace_init(Workspace *work);
 void workspace_free(Workspace *work);
 
 void exact_set(Exact *to, Int128 digits, int32_t exponent, int32_t scale);
+/* The sum of terms[i] * 2^exponents[i], over 10^scale. The exponents differ, by less than
+ * EXACT_SUM_BITS, and the result's is the lowest of a term other than zero, or else zero. */
+enum { EXACT_SUM_BITS = 4608 };
+void exact_set_sum(Exact *to, const int64_t *terms, const int32_t *exponents, uint32_t count,
+                   int32_t scale);
 void exact_set_number(Exact *to, Number number); /* a finite one */
 /* These change their first operand. Adding also respells its second. */
 void exact_add(Workspace *work, Exact *sum, Exact *term);

@@ -293,9 +293,7 @@ Status states_merge(States *states, const uint32_t *ids, const char **cursors, u
                     Error *err) {
     for (uint32_t i = 0; i < states->total_count; i++) {
         Total *const total = &states->totals[i]->total;
-        for (uint32_t row = 0; row < count; row++) {
-            cursors[row] = total_merge(total, ids[row], cursors[row]);
-        }
+        total_merge(total, ids, cursors, count);
         TRY(total_check(total, err));
     }
     for (uint32_t i = 0; i < states->extreme_count; i++) {

@@ -4,6 +4,8 @@
 
 enum { SMALL_LEVEL_MAX = 16 }; /* within it, scaling a quotient by its power of two is exact */
 
+_Static_assert(TOTAL_LEVELS *LIMB_BITS <= EXACT_SUM_BITS, "any total can be made exact");
+
 /* number * 2^exponent: a total that fits 38 digits, which nearly all do. */
 typedef struct Small {
     Number number;
@@ -32,11 +34,16 @@ static bool small_of(const Total *total, uint32_t id, Small *small) {
         const Plane *const plane = &total->planes[p];
         const int32_t shift = (plane->level - level) * LIMB_BITS;
         Int128 term = plane->limbs.ints[id];
-        if (term &&
-            (shift > 126 || (shift && __builtin_mul_overflow(term, (Int128)1 << shift, &term)) ||
-             (scale != plane->scale &&
-              __builtin_mul_overflow(term, WIDE_POWERS_OF_TEN[scale - plane->scale], &term)) ||
-             __builtin_add_overflow(sum, term, &sum))) {
+        if (!term) {
+            continue;
+        }
+        if (shift > 64 + __builtin_clrsbll((int64_t)term)) {
+            return false;
+        }
+        term = (Int128)((UInt128)term << shift);
+        if ((scale != plane->scale &&
+             __builtin_mul_overflow(term, WIDE_POWERS_OF_TEN[scale - plane->scale], &term)) ||
+            __builtin_add_overflow(sum, term, &sum)) {
             return false;
         }
     }
@@ -44,14 +51,29 @@ static bool small_of(const Total *total, uint32_t id, Small *small) {
     return fits_digits(sum);
 }
 
-static void exact_of(Workspace *work, const Total *total, uint32_t id, Exact *sum) {
-    exact_set(sum, 0, 0, 0);
+/* The part of a total that has this scale. Returns the next larger scale, or TOTAL_SCALES. */
+static int32_t exact_part(const Total *total, uint32_t id, int32_t scale, Exact *part) {
+    int64_t limbs[TOTAL_LEVELS];
+    int32_t shifts[TOTAL_LEVELS];
+    uint32_t count = 0;
+    int32_t next = TOTAL_SCALES;
     for (uint32_t p = 0; p < total->plane_count; p++) {
         const Plane *const plane = &total->planes[p];
-        if (plane->limbs.ints[id]) {
-            exact_set(&work->first, plane->limbs.ints[id], plane->level * LIMB_BITS, plane->scale);
-            exact_add(work, sum, &work->first);
+        if (plane->scale == scale) {
+            limbs[count] = plane->limbs.ints[id];
+            shifts[count++] = plane->level * LIMB_BITS;
+        } else if (plane->scale > scale && plane->scale < next && plane->limbs.ints[id]) {
+            next = plane->scale;
         }
+    }
+    exact_set_sum(part, limbs, shifts, count, scale);
+    return next;
+}
+
+static void exact_of(Workspace *work, const Total *total, uint32_t id, Exact *sum) {
+    for (int32_t scale = exact_part(total, id, 0, sum); scale < TOTAL_SCALES;) {
+        scale = exact_part(total, id, scale, &work->first);
+        exact_add(work, sum, &work->first);
     }
 }
 
@@ -105,7 +127,7 @@ static void comoment(Workspace *work, const Total *x, const Total *y, const Tota
 static bool small_variance(Moments x, uint32_t id, int64_t count, double *variance) {
     Small sum;
     Small squares;
-    if (!small_of(x.sum, id, &sum) || !small_of(x.squares, id, &squares) || sum.exponent ||
+    if (!small_of(x.sum, id, &sum) || sum.exponent || !small_of(x.squares, id, &squares) ||
         squares.exponent) {
         return false;
     }

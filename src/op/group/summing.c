@@ -128,41 +128,59 @@ static void mark_alike(Total *total, const uint32_t *ids, const Vector *values) 
     }
     uint8_t *const marks = (uint8_t *)total->marks.bytes;
     const uint8_t *const missing = values->missing;
-    for (uint32_t row = 0, end = *marked < total->groups ? values->rows : 0; row < end; row++) {
-        marks[id_at(ids, row)] |= (uint8_t)(mark * !(missing && missing[row]));
+    const uint32_t first = *marked;
+    uint32_t unmarked[BATCH_ROWS];
+    uint32_t count = 0;
+    for (uint32_t row = 0, end = first < total->groups ? values->rows : 0; row < end; row++) {
+        unmarked[count] = id_at(ids, row);
+        count += (id_at(ids, row) >= first) & !(missing && missing[row]);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        marks[unmarked[i]] |= mark;
     }
 }
 
-static void add_numbers(Total *total, const uint32_t *ids, const Vector *values) {
+/* The doubles among a strip of numbers are set aside and added together. */
+static void add_numbers(Total *total, const uint32_t *ids, const Vector *values, uint32_t first,
+                        uint32_t end) {
+    _Alignas(64) double reals[STRIP_ROWS];
+    uint32_t real_ids[STRIP_ROWS];
+    uint32_t real_count = 0;
     int64_t *planes[NUMBER_DIGITS + 1] = {0}; /* by scale, once used */
     uint8_t *const marks = (uint8_t *)total->marks.bytes;
     const uint8_t *const missing = values->missing;
-    const Number *number = values->numbers;
-    for (uint32_t row = 0, rows = values->rows; row < rows; row++, number++) {
+    const Number *number = values->numbers + first;
+    for (uint32_t row = first; row < end; row++, number++) {
         const uint32_t id = id_at(ids, row);
         const int64_t limb = (int64_t)number->coefficient;
         int64_t sum = 0;
-        if (number->is_real || limb != number->coefficient) {
+        if (number->is_real) {
             marks[id] |= marks_of(*number);
-            if (!(marks_of(*number) & MARK_NAN)) {
-                add_term(total, id, term_of(*number));
-            }
+            real_ids[real_count] = id;
+            reals[real_count++] = number->real;
             continue;
         }
         marks[id] |= missing && missing[row] ? 0 : MARK_VALUE;
         int64_t *const sums = planes[number->scale];
-        if (sums && !__builtin_add_overflow(sums[id], limb, &sum)) {
+        if (limb != number->coefficient) {
+            add_term(total, id, term_of(*number));
+        } else if (sums && !__builtin_add_overflow(sums[id], limb, &sum)) {
             sums[id] = sum;
         } else if (limb) {
             total_add_limb(total, id, number->scale, 0, limb);
             planes[number->scale] = total_plane(total, number->scale, 0);
         }
     }
+    if (real_count) {
+        add_reals(total, ids ? real_ids : NULL, reals, real_count, 0);
+    }
 }
 
 void sum_values(Total *total, const uint32_t *ids, const Vector *values) {
     if (values->storage == STORE_NUMBER) {
-        add_numbers(total, ids, values);
+        for (uint32_t row = 0; row < values->rows; row += STRIP_ROWS) {
+            add_numbers(total, ids, values, row, (uint32_t)min_u64(row + STRIP_ROWS, values->rows));
+        }
         return;
     }
     bool are_finite = true;

@@ -61,10 +61,15 @@ static int64_t *add_plane(Total *total, int32_t scale, int32_t level) {
     return plane.limbs.ints;
 }
 
-int64_t *total_plane(Total *total, int32_t scale, int32_t level) {
+static inline int64_t *find_plane(const Total *total, int32_t scale, int32_t level) {
     const uint16_t *const numbers = total->plane_numbers[scale];
     const uint32_t number = numbers ? numbers[level + TOTAL_LEVELS / 2] : 0;
-    return number ? total->planes[number - 1].limbs.ints : add_plane(total, scale, level);
+    return number ? total->planes[number - 1].limbs.ints : NULL;
+}
+
+int64_t *total_plane(Total *total, int32_t scale, int32_t level) {
+    int64_t *const limbs = find_plane(total, scale, level);
+    return limbs ? limbs : add_plane(total, scale, level);
 }
 
 void total_add_limb(Total *total, uint32_t id, int32_t scale, int32_t level, int64_t limb) {
@@ -79,36 +84,52 @@ size_t total_export_room(const Total *total) {
     return 1 + (size_t)total->plane_count * EXPORT_LIMB_BYTES;
 }
 
-/* The marks, then for each limb its size, scale, level and low bytes. */
+/* The marks, then for each limb its size, scale, level and low bytes. Zeros of the dense planes go
+ * too, so that the number of limbs can be predicted. */
 char *total_export(const Total *total, uint32_t id, char *out) {
     uint8_t *flags = (uint8_t *)out++;
     *flags = total_marks(total, id);
-    for (uint32_t p = 0; p < total->plane_count; p++) {
-        const Plane *const plane = &total->planes[p];
+    const Plane *plane = total->planes;
+    for (uint32_t p = 0, count = total->plane_count; p < count; p++, plane++) {
         const int64_t limb = plane->limbs.ints[id];
-        if (limb) {
+        if (p < DENSE_PLANES || limb) {
+            const uint64_t bits = (uint64_t)(limb ^ limb >> 63) << 1 | 1;
+            const size_t size = sizeof limb - (size_t)__builtin_clzll(bits) / 8;
             *flags |= EXPORT_MORE;
             flags = (uint8_t *)out;
-            *flags = (uint8_t)(sizeof limb - (size_t)__builtin_clrsbll(limb) / 8);
+            *flags = (uint8_t)size;
             out[1] = (char)plane->scale;
             out[2] = (char)(plane->level + TOTAL_LEVELS / 2);
             memcpy(out + 3, &limb, sizeof limb);
-            out += 3 + *flags;
+            out += 3 + size;
         }
     }
     return out;
 }
 
-const char *total_merge(Total *total, uint32_t id, const char *in) {
+static inline const char *merge_one(Total *total, uint32_t id, const char *in) {
     uint8_t flags = (uint8_t)*in++;
     total->marks.bytes[id] = (char)(total_marks(total, id) | (flags & ~EXPORT_MORE));
     while (flags & EXPORT_MORE) {
         flags = (uint8_t)in[0];
         const uint32_t size = flags & ~EXPORT_MORE;
         const uint32_t unused_bits = 64 - 8 * size;
-        total_add_limb(total, id, in[1], in[2] - TOTAL_LEVELS / 2,
-                       (int64_t)(load_u64(in + 3) << unused_bits) >> unused_bits);
+        const int64_t limb = (int64_t)(load_u64(in + 3) << unused_bits) >> unused_bits;
+        const int32_t level = in[2] - TOTAL_LEVELS / 2;
+        int64_t *const limbs = find_plane(total, in[1], level);
+        int64_t sum = 0;
+        if (limbs && !__builtin_add_overflow(limbs[id], limb, &sum)) {
+            limbs[id] = sum;
+        } else {
+            total_add_limb(total, id, in[1], level, limb);
+        }
         in += 3 + size;
     }
     return in;
+}
+
+void total_merge(Total *total, const uint32_t *ids, const char **cursors, uint32_t count) {
+    for (uint32_t row = 0; row < count; row++) {
+        cursors[row] = merge_one(total, ids[row], cursors[row]);
+    }
 }

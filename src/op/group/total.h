@@ -54,11 +54,11 @@ static inline Status total_check(const Total *total, Error *err) {
 int64_t *total_plane(Total *total, int32_t scale, int32_t level);
 void total_add_limb(Total *total, uint32_t id, int32_t scale, int32_t level, int64_t limb);
 
-/* One group's total as bytes, with READ_PAD to spare, and their addition to another's. Both return
- * the end. */
+/* One group's total as bytes, with READ_PAD to spare; returns their end. */
 size_t total_export_room(const Total *total);
 char *total_export(const Total *total, uint32_t id, char *out);
-const char *total_merge(Total *total, uint32_t id, const char *in);
+/* Adds the total at cursors[i] to that of group ids[i], and moves the cursor past it. */
+void total_merge(Total *total, const uint32_t *ids, const char **cursors, uint32_t count);
 
 static inline uint8_t total_marks(const Total *total, uint32_t id) {
     return (uint8_t)total->marks.bytes[id];

@@ -83,6 +83,11 @@ static Number decode_wide(const int64_t *code) {
     return number_exact(is_negative ? -coefficient : coefficient, scale - (int32_t)zeros);
 }
 
+static inline uint64_t decode_unsigned(int64_t code) {
+    const uint64_t place = (uint64_t)(code ^ INT64_MIN);
+    return place - (place <= UNSIGNED_GAP);
+}
+
 Number code_number(Coding coding, const int64_t *code) {
     if (coding.kind == CODES_WIDE) {
         return decode_wide(code);
@@ -91,8 +96,7 @@ Number code_number(Coding coding, const int64_t *code) {
         return number_real(code_real(*code));
     }
     if (coding.kind == CODES_UNSIGNED) {
-        const uint64_t place = (uint64_t)(*code ^ INT64_MIN);
-        return number_exact(place - (place <= UNSIGNED_GAP), 0);
+        return number_exact(decode_unsigned(*code), 0);
     }
     const Number exact = number_exact(*code >> coding.marks_reals, coding.scale);
     return (*code & coding.marks_reals) ? number_real(number_to_double(exact)) : exact;
@@ -124,10 +128,19 @@ static inline bool encode_int(Coding coding, bool is_for_keys, Number number, in
     return *code != CODE_MISSING;
 }
 
-static inline bool encode_unsigned(Number number, int64_t *code) {
-    const uint64_t value = (uint64_t)number.coefficient;
+static inline bool encode_unsigned(const Number *number, int64_t *code) {
+    const uint64_t value = (uint64_t)number->coefficient;
     *code = (int64_t)(value + (value < UNSIGNED_GAP)) ^ INT64_MIN;
-    return !number.is_real && !number.scale && value == number.coefficient && value != UNSIGNED_GAP;
+    return !number->is_real && !number->scale && value == number->coefficient &&
+           value != UNSIGNED_GAP;
+}
+
+static bool encode_all_unsigned(const Number *numbers, uint32_t count, int64_t *out) {
+    bool fit = true;
+    for (uint32_t row = 0; row < count; row++) {
+        fit &= encode_unsigned(&numbers[row], &out[row]);
+    }
+    return fit;
 }
 
 static inline bool encode_real(bool is_for_keys, Number number, int64_t *code) {
@@ -152,7 +165,7 @@ static inline bool encode_number(Coding coding, bool is_for_keys, Number number,
     case CODES_INT:
         return encode_int(coding, is_for_keys, number, code);
     case CODES_UNSIGNED:
-        return encode_unsigned(number, code);
+        return encode_unsigned(&number, code);
     case CODES_REAL:
         return encode_real(is_for_keys, number, code);
     case CODES_WIDE:
@@ -226,6 +239,10 @@ static bool encode_vector(Coder *coder, Coding coding, const Vector *values,
     } else if (coding.kind == CODES_REAL && values->storage == STORE_REAL) {
         (coder->is_for_keys ? kernels->order_keys : kernels->order_reals)(values->reals,
                                                                           values->rows, out);
+    } else if (coding.kind == CODES_UNSIGNED && values->storage == STORE_NUMBER) {
+        if (!encode_all_unsigned(values->numbers, values->rows, out)) {
+            return false;
+        }
     } else {
         for (uint32_t row = 0; row < values->rows; row++) {
             int64_t *const code = out + (size_t)row * coding_width(coding);
@@ -320,6 +337,8 @@ Status codes_decode(Coding coding, const int64_t *codes, const uint32_t *rows, u
             out->ints[i] = *code;
         } else if (storage == STORE_REAL) {
             out->reals[i] = code_real(*code);
+        } else if (coding.kind == CODES_UNSIGNED) {
+            out->numbers[i] = number_exact(decode_unsigned(*code), 0);
         } else {
             out->numbers[i] = code_number(coding, code);
         }
