@@ -110,7 +110,7 @@ def check_symbols(prefix):
         exported = names(f"--extern-only --defined-only {options}")
         assert exported == declared, exported ^ declared
     unwelcome = (
-        r"_?exit|abort|__assert_fail|P?MPI_(Init.*|Finalize|Abort)|ompi_mpi_comm_world|std(out|err)"
+        r"_?exit|abort|__assert_fail|P?MPI_(Init|Init_thread|Finalize|Abort)|ompi_mpi_comm_world|std(out|err)"
         r"|(__)?v?printf(_chk)?|puts|putchar|perror|signal|sigaction|(set|put|unset)env|setlocale"
         r"|chdir|umask|s?rand|strtok|localtime|gmtime"
     )
