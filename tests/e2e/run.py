@@ -118,7 +118,8 @@ def run_test(test, options):
                 run_once(test, options.program.resolve(), ranks, Path(folder))
         except AssertionError as why:
             detail = str(why)[:4000].rstrip().replace("\n", "\n    ")
-            return f"{test['name']} (ranks: {ranks})\n    mpimr {test.get('args', '...')}\n    {detail}"
+            arguments = test.get("args", "...")
+            return f"{test['name']} (ranks: {ranks})\n    mpimr {arguments}\n    {detail}"
     return None
 
 
