@@ -33,34 +33,41 @@ Stamp stamp_of(const struct stat *status) {
                    status->st_mtim.tv_nsec};
 }
 
+static bool is_digit(char byte) {
+    return byte >= '0' && byte <= '9';
+}
+
+/* Moves past a run of digits, and gives it without its leading zeros. */
+static Text take_digits(const char **at) {
+    while (**at == '0') {
+        ++*at;
+    }
+    const char *const first = *at;
+    while (is_digit(**at)) {
+        ++*at;
+    }
+    return (Text){first, (size_t)(*at - first)};
+}
+
 /* Runs of digits compare by value; strverscmp would put part-010 before part-9. */
 static int compare_names(const void *left, const void *right) {
     const char *a = *(const char *const *)left;
     const char *b = *(const char *const *)right;
-    const int by_bytes = strcmp(a, b);
-    static const char DIGITS[] = "0123456789";
-    while (*a && *b) {
-        if (!strchr(DIGITS, *a) || !strchr(DIGITS, *b)) {
-            if (*a != *b) {
-                break;
-            }
-            a++, b++;
-            continue;
+    for (;;) {
+        for (; *a && *a == *b && !is_digit(*a); a++) {
+            b++;
         }
-        a += strspn(a, "0");
-        b += strspn(b, "0");
-        const size_t a_digits = strspn(a, DIGITS);
-        const size_t b_digits = strspn(b, DIGITS);
-        const int order = a_digits == b_digits  ? memcmp(a, b, a_digits)
-                          : a_digits < b_digits ? -1
-                                                : 1;
+        if (!is_digit(*a) || !is_digit(*b)) {
+            return *a != *b ? (uint8_t)*a - (uint8_t)*b
+                            : strcmp(*(const char *const *)left, *(const char *const *)right);
+        }
+        const Text x = take_digits(&a);
+        const Text y = take_digits(&b);
+        const int order = x.size == y.size ? text_compare(x, y) : x.size < y.size ? -1 : 1;
         if (order) {
             return order;
         }
-        a += a_digits;
-        b += b_digits;
     }
-    return *a != *b ? (uint8_t)*a - (uint8_t)*b : by_bytes;
 }
 
 static bool is_hidden(const char *name) {

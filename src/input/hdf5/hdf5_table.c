@@ -36,13 +36,16 @@ typedef struct Hdf5Table {
 
 Status hdf5_is_file(int fd, const InputFile *file, bool *is_hdf5, Error *err) {
     static const char SIGNATURE[] = "\211HDF\r\n\032\n";
-    enum { SMALLEST_USER_BLOCK = 512 };
-    char bytes[sizeof SIGNATURE - 1];
+    enum { SMALLEST_USER_BLOCK = 512, NEAR = 8192, SIZE = sizeof SIGNATURE - 1 };
+    /* One read covers the first places, which tells over thousands of small text files. */
+    char top[NEAR + SIZE];
+    char far[SIZE];
     *is_hdf5 = false;
-    for (uint64_t at = 0; !*is_hdf5 && at + sizeof bytes <= file->size;
+    TRY(file_read_at(fd, file->path, top, min_u64(sizeof top, file->size), 0, err));
+    for (uint64_t at = 0; !*is_hdf5 && at + SIZE <= file->size;
          at = max_u64(2 * at, SMALLEST_USER_BLOCK)) {
-        TRY(file_read_at(fd, file->path, bytes, sizeof bytes, at, err));
-        *is_hdf5 = memcmp(bytes, SIGNATURE, sizeof bytes) == 0;
+        TRY(at > NEAR ? file_read_at(fd, file->path, far, SIZE, at, err) : OK);
+        *is_hdf5 = memcmp(at > NEAR ? far : top + at, SIGNATURE, SIZE) == 0;
     }
     return OK;
 }
