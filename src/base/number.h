@@ -20,6 +20,14 @@ static inline Number number_exact(Int128 coefficient, int32_t scale) {
     return (Number){.coefficient = coefficient, .scale = scale};
 }
 
+/* The same for an element of an array, where copying a whole new Number would stall. */
+static inline void number_set_integer(Number *number, Int128 value) {
+    number->coefficient = value;
+    number->real = 0;
+    number->scale = 0;
+    number->is_real = false;
+}
+
 static inline Number number_real(double real) {
     return (Number){.real = real, .is_real = true};
 }

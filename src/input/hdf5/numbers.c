@@ -78,7 +78,7 @@ static Status widen_unsigned(Reader *reader, Vector *out, Error *err) {
     memcpy(saved_mask, vector_mask(out), count);
     TRY(vector_prepare(out, STORE_NUMBER, count, err));
     for (size_t i = 0; i < count; i++) {
-        out->numbers[i] = number_exact(load_u64(saved + i * sizeof(uint64_t)), 0);
+        number_set_integer(&out->numbers[i], load_u64(saved + i * sizeof(uint64_t)));
     }
     if (has_missing) {
         memcpy(vector_mask(out), saved_mask, count);

@@ -338,7 +338,7 @@ Status codes_decode(Coding coding, const int64_t *codes, const uint32_t *rows, u
         } else if (storage == STORE_REAL) {
             out->reals[i] = code_real(*code);
         } else if (coding.kind == CODES_UNSIGNED) {
-            out->numbers[i] = number_exact(decode_unsigned(*code), 0);
+            number_set_integer(&out->numbers[i], decode_unsigned(*code));
         } else {
             out->numbers[i] = code_number(coding, code);
         }
