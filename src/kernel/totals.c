@@ -111,6 +111,33 @@ static int32_t split(const double *values, uint32_t count, int32_t exponent,
     return exponent_of(high);
 }
 
+static bool halve(const double *values, uint32_t count, int32_t exponent, Halves *restrict halves) {
+    const double high_offset = rounder(exponent + HALF_BITS);
+    const double low_offset = rounder(exponent);
+    uint64_t lost = 0;
+    uint64_t reach = 0;
+    for (size_t row = 0; row < count; row++) {
+        const double high = values[row] + high_offset;
+        const double rest = values[row] - (high - high_offset);
+        const double low = rest + low_offset;
+        const uint64_t units = (uint64_t)bits_of(high) - (uint64_t)bits_of(high_offset);
+        halves[row].low = (int64_t)((uint64_t)bits_of(low) - (uint64_t)bits_of(low_offset));
+        halves[row].high = (int64_t)units;
+        lost |= (uint64_t)bits_of(rest - (low - low_offset));
+        reach |= units + (UINT64_C(1) << HALF_BITS);
+    }
+    return !(lost << 1) && !(reach >> (HALF_BITS + 1));
+}
+
+static void add_halves_by_id(Halves *sums, const uint32_t *ids, const Halves *halves,
+                             uint32_t count) {
+    typedef int64_t Both __attribute__((vector_size(sizeof(Halves)), aligned(8), may_alias));
+#pragma GCC unroll 8
+    for (size_t row = 0; row < count; row++) {
+        *(Both *)&sums[ids[row]] += *(const Both *)&halves[row];
+    }
+}
+
 static void multiply_reals(const double *a, const double *b, uint32_t count, double *restrict high,
                            double *restrict low) {
     for (size_t row = 0; row < count; row++) {
@@ -191,7 +218,9 @@ static void keep_smallest(int64_t *best, const uint32_t *ids, const int64_t *cod
     keep_best(best, ids, codes, count, true);
 }
 
-const TotalKernels KERNEL_TABLE(total) = {add_by_id,   count_by_id,  sum,          range,
-                                          multiply,    exponents,    split,        multiply_reals,
-                                          to_reals,    order_reals,  order_keys,   mask,
-                                          has_missing, keep_largest, keep_smallest};
+const TotalKernels KERNEL_TABLE(total) = {add_by_id,      count_by_id,  sum,
+                                          range,          multiply,     exponents,
+                                          split,          halve,        add_halves_by_id,
+                                          multiply_reals, to_reals,     order_reals,
+                                          order_keys,     mask,         has_missing,
+                                          keep_largest,   keep_smallest};

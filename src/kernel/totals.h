@@ -6,6 +6,13 @@
 
 enum { NO_EXPONENT = -2000 }; /* of zero */
 
+enum { HALF_BITS = 44 };
+
+/* high * 2^HALF_BITS + low, in units of some power of two. */
+typedef struct Halves {
+    int64_t low, high;
+} Halves;
+
 typedef struct IntRange {
     int64_t low, high;
 } IntRange;
@@ -32,6 +39,11 @@ typedef struct TotalKernels {
      * exponent of the largest rest. */
     int32_t (*split)(const double *values, uint32_t count, int32_t exponent, int64_t *units,
                      double *rests);
+    /* The values in units of 2^exponent, each half at most 2^HALF_BITS in magnitude. False unless
+     * that holds every one of them exactly. */
+    bool (*halve)(const double *values, uint32_t count, int32_t exponent, Halves *halves);
+    void (*add_halves_by_id)(Halves *sums, const uint32_t *ids, const Halves *halves,
+                             uint32_t count);
     /* a * b = high + low exactly, unless it overflows or underflows. */
     void (*multiply_reals)(const double *a, const double *b, uint32_t count, double *high,
                            double *low);

@@ -95,9 +95,7 @@ void grouper_free(Grouper *grouper) {
 
 Status grouping_flush(Grouper *grouper, Error *err) {
     States *const states = &grouper->states;
-    for (uint32_t b = 0; b < states->bag_count && states->groups; b++) {
-        TRY(bag_arrange(&states->bags[b].bag, states->groups, err));
-    }
+    TRY(states_settle(states, err));
     const Text no_key = {EMPTY_TEXT, 0};
     for (uint32_t first = 0; first < states->groups; first += BATCH_ROWS) {
         const uint32_t count = (uint32_t)min_u64(BATCH_ROWS, states->groups - first);

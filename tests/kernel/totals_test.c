@@ -17,7 +17,8 @@ typedef struct Inputs {
 typedef struct Outputs {
     Int128 sum;
     IntRange range, exponents;
-    int64_t stop, rest_exponent, has_missing;
+    int64_t stop, rest_exponent, has_missing, are_halved[2];
+    Halves halves[ROWS], halves_by_group[GROUPS];
     int64_t by_group[5][GROUPS];
     int64_t by_row[6][ROWS];
     double reals[4][ROWS];
@@ -53,6 +54,9 @@ static void run_all(const TotalKernels *kernels, const Inputs *in, Outputs *out)
     kernels->keep_largest(out->by_group[4], NULL, in->ints, count);
     kernels->keep_smallest(out->by_group[4] + 1, NULL, in->ints, count);
     out->rest_exponent = kernels->split(in->plain, count, -48, out->by_row[0], out->reals[0]);
+    out->are_halved[0] = kernels->halve(in->reals, count, -84, (Halves[ROWS]){{0, 0}});
+    out->are_halved[1] = kernels->halve(in->plain, count, -84, out->halves);
+    kernels->add_halves_by_id(out->halves_by_group, in->ids, out->halves, count);
     kernels->multiply(in->small, in->small, count, out->by_row[1]);
     kernels->order_reals(in->reals, count, out->by_row[2]);
     kernels->order_keys(in->reals, count, out->by_row[3]);
@@ -92,4 +96,26 @@ static void splitting_and_summing_lose_nothing(void) {
     }
 }
 
-UNIT_MAIN(TEST(every_kernel_matches_the_portable_one), TEST(splitting_and_summing_lose_nothing))
+static void halving_is_exact_or_refused(void) {
+    static const double FITTING[] = {0.0, -0.0, 1, -3, 0x1.fffffffffffffp86, -0x1p88, 0x1p43 + 1};
+    static const double OTHERS[] = {0.5, 0x1p88, -0x1p89, 0x1p-1074, 1e300, -1e300, INFINITY, NAN};
+    for (Isa isa = ISA_PORTABLE; isa < ISA_COUNT && isa_is_supported(isa); isa++) {
+        double values[ROWS];
+        Halves halves[ROWS];
+        for (size_t i = 0; i < ROWS; i++) {
+            values[i] = FITTING[i % COUNT_OF(FITTING)];
+        }
+        CU_ASSERT(total_kernels(isa)->halve(values, ROWS, 0, halves));
+        for (size_t i = 0; i < ROWS; i++) {
+            CU_ASSERT(halves[i].high * ((Int128)1 << HALF_BITS) + halves[i].low ==
+                      (Int128)values[i]);
+        }
+        for (size_t i = 0; i < COUNT_OF(OTHERS); i++) {
+            values[ROWS / 2] = OTHERS[i];
+            CU_ASSERT_FALSE(total_kernels(isa)->halve(values, ROWS, 0, halves));
+        }
+    }
+}
+
+UNIT_MAIN(TEST(halving_is_exact_or_refused), TEST(every_kernel_matches_the_portable_one),
+          TEST(splitting_and_summing_lose_nothing))

@@ -268,6 +268,17 @@ Status states_add(States *states, const uint32_t *ids, Batch values, Error *err)
     return OK;
 }
 
+Status states_settle(States *states, Error *err) {
+    for (uint32_t i = 0; i < states->total_count; i++) {
+        sum_settle(&states->totals[i]->total);
+        TRY(total_check(&states->totals[i]->total, err));
+    }
+    for (uint32_t i = 0; i < states->bag_count && states->groups; i++) {
+        TRY(bag_arrange(&states->bags[i].bag, states->groups, err));
+    }
+    return OK;
+}
+
 size_t states_export_room(const States *states, uint32_t id) {
     size_t room = 0;
     for (uint32_t i = 0; i < states->total_count; i++) {

@@ -70,6 +70,8 @@ uint64_t states_bytes(const States *states);
 
 /* Row i is of group ids[i], or of group 0 when `ids` is NULL. */
 Status states_add(States *states, const uint32_t *ids, Batch values, Error *err);
+/* Ends adding, so that the groups can be exported. */
+Status states_settle(States *states, Error *err);
 
 /* One group's totals and extremes as bytes, and their merge. Bags travel on their own. */
 size_t states_export_room(const States *states, uint32_t id);

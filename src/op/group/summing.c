@@ -1,6 +1,7 @@
 #include "op/group/summing.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum {
     STRIP_ROWS = 1024, /* so that all passes over it stay in the first cache */
@@ -10,6 +11,13 @@ enum {
     SPLIT_LEVEL_MAX = 19, /* further out, the constant that splits is not a normal double */
     SPLIT_PASSES_MAX = 5,
     FACTOR_EXPONENT_MAX = 400 /* within it, both halves of a product are exact */
+};
+
+enum {
+    PENDING_GROUPS = 2048,
+    PENDING_ROWS = 1 << (62 - HALF_BITS),
+    PENDING_HEADROOM = 5, /* bits, for values larger than those of the first strip */
+    PENDING_EXPONENT_MAX = 800
 };
 
 #define LIMB_MASK ((UINT64_C(1) << LIMB_BITS) - 1)
@@ -102,6 +110,48 @@ static bool add_reals(Total *total, const uint32_t *ids, const double *reals, ui
     return are_finite;
 }
 
+void sum_settle(Total *total) {
+    Pending *const pending = &total->pending;
+    Halves *const sums = (Halves *)pending->sums.bytes;
+    for (uint32_t id = 0; id < pending->groups; id++) {
+        const Int128 sum = sums[id].high * ((Int128)1 << HALF_BITS) + sums[id].low;
+        add_term(total, id, (Term){wide_magnitude(sum), sum < 0, pending->exponent, 0});
+        sums[id] = (Halves){0, 0};
+    }
+    pending->groups = pending->rows = 0;
+}
+
+/* False, with nothing added, if the values do not all fit the pending sums. */
+static bool add_pending(Total *total, const uint32_t *ids, const double *reals, uint32_t count) {
+    Pending *const pending = &total->pending;
+    if (!ids || total->groups > PENDING_GROUPS) {
+        return false;
+    }
+    if (pending->rows + count > PENDING_ROWS) {
+        sum_settle(total);
+    }
+    if (!pending->rows) {
+        const int32_t largest = (int32_t)total->kernels->exponents(reals, count).high;
+        if (abs(largest) > PENDING_EXPONENT_MAX) {
+            return false;
+        }
+        pending->exponent = largest + PENDING_HEADROOM - 2 * HALF_BITS;
+    }
+    pending->rows += count;
+    _Alignas(64) Halves halves[STRIP_ROWS];
+    if (!total->kernels->halve(reals, count, pending->exponent, halves)) {
+        return false;
+    }
+    Error unused;
+    if (slab_reserve(&pending->sums, total->groups * sizeof(Halves), &unused) != OK) {
+        total->failed = true;
+        return false;
+    }
+    pending->groups = total->groups;
+    total->kernels->add_halves_by_id((Halves *)pending->sums.bytes, ids, halves, count);
+    return true;
+}
+
 static inline uint8_t marks_of(Number number) {
     if (!number.is_real) {
         return MARK_VALUE;
@@ -188,8 +238,9 @@ void sum_values(Total *total, const uint32_t *ids, const Vector *values) {
         add_limbs(total, ids, values->ints, values->rows, values->scale, 0);
     } else {
         for (uint32_t row = 0; row < values->rows; row += STRIP_ROWS) {
-            are_finite &= add_reals(total, ids_from(ids, row), values->reals + row,
-                                    (uint32_t)min_u64(STRIP_ROWS, values->rows - row), 0);
+            const uint32_t count = (uint32_t)min_u64(STRIP_ROWS, values->rows - row);
+            are_finite &= add_pending(total, ids_from(ids, row), values->reals + row, count) ||
+                          add_reals(total, ids_from(ids, row), values->reals + row, count, 0);
         }
     }
     if (are_finite) {

@@ -5,6 +5,8 @@
 #include "op/group/total.h"
 
 void sum_values(Total *total, const uint32_t *ids, const Vector *values);
+/* Call it after sum_values(), before the total is read or cleared. */
+void sum_settle(Total *total);
 /* Leaves out products that are not finite, and sets no marks. */
 void sum_products(Total *total, const uint32_t *ids, const Vector *a, const Vector *b);
 /* Adds 1 for every row. */

@@ -14,6 +14,7 @@ void total_free(Total *total) {
     }
     free(total->planes);
     slab_free(&total->marks);
+    slab_free(&total->pending.sums);
     *total = (Total){.kernels = total->kernels};
 }
 
@@ -41,7 +42,8 @@ Status total_grow(Total *total, uint32_t groups, Error *err) {
 }
 
 uint64_t total_bytes(const Total *total) {
-    return total->groups * (1 + total->plane_count * sizeof(int64_t));
+    return total->groups * (1 + total->plane_count * sizeof(int64_t)) +
+           total->pending.groups * sizeof(Halves);
 }
 
 static int64_t *add_plane(Total *total, int32_t scale, int32_t level) {

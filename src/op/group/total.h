@@ -29,6 +29,15 @@ typedef struct Plane {
     Slab limbs;
 } Plane;
 
+/* While groups are few, doubles of like size are summed here first, in one step a row and not one
+ * for each plane. sum_settle() moves these sums into the planes. */
+typedef struct Pending {
+    Slab sums; /* Halves, by group */
+    uint32_t groups;
+    uint32_t rows; /* offered since the exponent was chosen */
+    int32_t exponent;
+} Pending;
+
 typedef struct Total {
     const TotalKernels *kernels;
     uint32_t groups;
@@ -37,7 +46,8 @@ typedef struct Total {
     Plane *planes;
     uint32_t plane_count;
     uint16_t *plane_numbers[TOTAL_SCALES]; /* by level, from 1 */
-    bool failed;                           /* an allocation did; see total_check() */
+    Pending pending;
+    bool failed; /* an allocation did; see total_check() */
 } Total;
 
 /* Set `kernels` and zero the rest to start. */
