@@ -8,10 +8,12 @@
 
 enum {
     /* A table may double while at least one row in HIT_RATIO finds its group there. Once too few
-     * do, it is kept small enough for the cache, and given a longer trial only now and then. */
+     * do, most rows go past it, each as a group of its own. Between those stretches it gets a trial
+     * that fits the cache, and now and then a longer one. */
     LONG_TRIAL_GROUPS = 1 << 18,
     SHORT_TRIAL_GROUPS = 1 << 13,
-    SHORT_TRIALS = 1024,
+    SHORT_TRIALS = 64,
+    BYPASS_ROWS = 16 * SHORT_TRIAL_GROUPS,
     HIT_RATIO = 128,
     /* Bags are flushed while they are still in the cache, unless their runs would be short. */
     BAG_VALUES = 1 << 19,
@@ -93,24 +95,35 @@ void grouper_free(Grouper *grouper) {
     free(grouper);
 }
 
+static const uint32_t *list_ids(Grouper *grouper, uint32_t first, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        grouper->ids[i] = first + i;
+    }
+    return grouper->ids;
+}
+
+/* Spools the settled groups from `first` on, one for each row of `keys`. */
+static Status write_groups(Grouper *grouper, uint32_t first, Batch keys, Error *err) {
+    const Text no_key = {EMPTY_TEXT, 0};
+    const Text *rows = &no_key;
+    if (grouper->table) {
+        group_order_observe(grouper->order, keys);
+        TRY(row_codec_encode(grouper->codec, keys, &rows, err));
+    }
+    return partials_write(&grouper->states, first, rows, keys.rows, grouper->state_spool,
+                          grouper->run_spool, err);
+}
+
 Status grouping_flush(Grouper *grouper, Error *err) {
     States *const states = &grouper->states;
     TRY(states_settle(states, err));
-    const Text no_key = {EMPTY_TEXT, 0};
     for (uint32_t first = 0; first < states->groups; first += BATCH_ROWS) {
         const uint32_t count = (uint32_t)min_u64(BATCH_ROWS, states->groups - first);
-        const Text *rows = &no_key;
+        Batch keys = {NULL, count};
         if (grouper->table) {
-            for (uint32_t i = 0; i < count; i++) {
-                grouper->ids[i] = first + i;
-            }
-            Batch keys;
-            TRY(key_table_keys(grouper->table, grouper->ids, count, &keys, err));
-            group_order_observe(grouper->order, keys);
-            TRY(row_codec_encode(grouper->codec, keys, &rows, err));
+            TRY(key_table_keys(grouper->table, list_ids(grouper, first, count), count, &keys, err));
         }
-        TRY(partials_write(states, first, rows, count, grouper->state_spool, grouper->run_spool,
-                           err));
+        TRY(write_groups(grouper, first, keys, err));
     }
     states_clear(states);
     grouper->trial_rows = grouper->trial_hits = 0;
@@ -121,11 +134,15 @@ Status grouping_flush(Grouper *grouper, Error *err) {
     return OK;
 }
 
+static bool has_few_hits(const Grouper *grouper) {
+    return grouper->trial_hits * HIT_RATIO < grouper->trial_rows;
+}
+
 static bool has_stopped_paying(Grouper *grouper) {
     if (grouper->states.groups < grouper->trial_groups) {
         return false;
     }
-    if (grouper->trial_hits * HIT_RATIO < grouper->trial_rows) {
+    if (has_few_hits(grouper)) {
         grouper->trial_groups =
             ++grouper->failed_trials % SHORT_TRIALS ? SHORT_TRIAL_GROUPS : LONG_TRIAL_GROUPS;
         return true;
@@ -150,7 +167,11 @@ static bool is_full(const Grouper *grouper) {
 }
 
 Status grouping_flush_if_due(Grouper *grouper, Error *err) {
-    return has_stopped_paying(grouper) || is_full(grouper) ? grouping_flush(grouper, err) : OK;
+    if (!has_stopped_paying(grouper) && !is_full(grouper)) {
+        return OK;
+    }
+    grouper->bypass_rows = has_few_hits(grouper) ? BYPASS_ROWS : 0;
+    return grouping_flush(grouper, err);
 }
 
 Status grouping_find_groups(Grouper *grouper, Batch keys, const uint32_t **ids, Error *err) {
@@ -175,6 +196,34 @@ static bool has_exact_value(const Vector *values) {
     return false;
 }
 
+/* Whether the table would give them back as they are. It respells doubles and empty text. */
+static bool are_plain_keys(const Vector *keys) {
+    bool has_empty_text = false;
+    for (uint32_t row = 0; keys->storage == STORE_TEXT && row < keys->rows; row++) {
+        has_empty_text |= !keys->sizes[row] & !vector_is_missing(keys, row);
+    }
+    return keys->storage == STORE_INT || (keys->storage == STORE_TEXT && !has_empty_text);
+}
+
+static bool may_bypass(const Grouper *grouper, Batch keys) {
+    bool may = grouper->bypass_rows && !grouper->states.groups;
+    for (uint32_t c = 0; may && c < grouper->spec->key_count; c++) {
+        may = are_plain_keys(keys.columns[c]);
+    }
+    return may;
+}
+
+static Status bypass_table(Grouper *grouper, Batch keys, Batch values, Error *err) {
+    States *const states = &grouper->states;
+    grouper->bypass_rows -= (uint32_t)min_u64(grouper->bypass_rows, keys.rows);
+    TRY(states_grow(states, keys.rows, err));
+    TRY(states_add(states, list_ids(grouper, 0, keys.rows), values, err));
+    TRY(states_settle(states, err));
+    TRY(write_groups(grouper, 0, keys, err));
+    states_clear(states);
+    return OK;
+}
+
 Status grouper_add(Grouper *grouper, Batch keys, Batch values, Error *err) {
     const GroupSpec *const spec = grouper->spec;
     if (!keys.rows) {
@@ -188,6 +237,9 @@ Status grouper_add(Grouper *grouper, Batch keys, Batch values, Error *err) {
     TRY(distinct_add_texts(grouper, keys, values, err));
     if (grouper->distinct_count && grouper->distinct_count == spec->aggregate_count) {
         return OK;
+    }
+    if (may_bypass(grouper, keys)) {
+        return bypass_table(grouper, keys, values, err);
     }
     const uint32_t *ids = NULL;
     TRY(grouping_find_groups(grouper, keys, &ids, err));

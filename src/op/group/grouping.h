@@ -27,6 +27,7 @@ struct Grouper {
     uint64_t trial_groups;
     uint64_t trial_rows, trial_hits;
     uint32_t failed_trials;
+    uint32_t bypass_rows; /* until the next trial */
     GroupOrder *order;
     RowCodec *codec;
     Spool *state_spool, *run_spool;
