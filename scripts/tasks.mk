@@ -52,8 +52,10 @@ coverage:
 	@[ ! -d build/coverage ] || find build/coverage -name '*.gcda' -delete
 	@$(MAKE) --no-print-directory BUILD=build/coverage PROGRAM=build/coverage/mpimr \
 		CFLAGS='-O1 --coverage' test
-	gcovr --filter src/ --print-summary --html-details build/coverage/index.html \
-		--txt build/coverage/lines.txt build/coverage
+	lcov --quiet --capture --directory build/coverage/src --base-directory . \
+		--include '$(CURDIR)/src/*' --output-file build/coverage/lines.info
+	genhtml --quiet --output-directory build/coverage build/coverage/lines.info
+	@lcov --summary build/coverage/lines.info
 
 FUZZ_SECONDS ?= 60
 FUZZERS ?= $(patsubst tests/fuzz/%_fuzz.c,%,$(wildcard tests/fuzz/*_fuzz.c))

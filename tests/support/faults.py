@@ -81,7 +81,8 @@ class Trials:
     def run(self, args: str, fault: Fault | None, feed: str, releases: bool) -> tuple[int, str]:
         *launcher, program = on_ranks(self.program, self.ranks)
         command = [*(UNPRIVILEGED if os.geteuid() == 0 else []), *launcher, "env", "TMPDIR=spill"]
-        command += ["ASAN_OPTIONS=verify_asan_link_order=0:quarantine_size_mb=16"]
+        sanitizer = os.environ.get("ASAN_OPTIONS", "")
+        command += [f"ASAN_OPTIONS={sanitizer}:verify_asan_link_order=0:quarantine_size_mb=16"]
         command += [*(self.preload(fault) if fault else []), program]
         command += [*shlex.split(args), "--overwrite", "--quiet"]
         return supervise(command, fault.then if fault else None, feed, releases)
