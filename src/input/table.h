@@ -131,7 +131,7 @@ typedef struct TableFunctions {
                    Error *err);
     /* Where a row of the current block came from. NULL in a binary format. */
     void (*origin)(Table *table, uint32_t row, RowOrigin *origin);
-    /* Appends what `info` says of the storage, beyond the columns, as lines safe for a terminal. */
+    /* Appends what `info` says of a text file's layout, as lines safe for a terminal. */
     void (*describe)(Table *table, Buffer *out);
     void (*close)(Table *table);
 } TableFunctions;

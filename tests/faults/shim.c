@@ -61,6 +61,8 @@ WATCH(ssize_t, write, fd, (int fd, const void *from, size_t size), (fd, from, si
 WATCH(ssize_t, pwrite, fd, (int fd, const void *from, size_t size, off_t at), (fd, from, size, at))
 WATCH(int, close, fd, (int fd), (fd))
 WATCH(int, rename, -1, (const char *from, const char *to), (from, to))
+WATCH(int, renameat2, -1, (int here, const char *from, int there, const char *to, unsigned flags),
+      (here, from, there, to, flags))
 WATCH(int, MPI_Alltoall, -1,
       (const void *from, int sent, MPI_Datatype sent_type, void *to, int count, MPI_Datatype type,
        MPI_Comm comm),

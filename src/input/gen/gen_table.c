@@ -47,20 +47,12 @@ static Status gen_load(Table *table, uint32_t column, const uint32_t *rows, uint
     return recipe_load(gen->recipe, column, &draw, count, out, err);
 }
 
-static void gen_describe(Table *table, Buffer *out) {
-    const GenTable *const gen = (const GenTable *)table;
-    buffer_printf(out, "generated: %s, seed %" PRIu64 "\n", gen->recipe->name, gen->seed);
-}
-
 static void gen_close(Table *table) {
     free(table);
 }
 
-static const TableFunctions FUNCTIONS = {.begin = gen_begin,
-                                         .next = gen_next,
-                                         .load = gen_load,
-                                         .describe = gen_describe,
-                                         .close = gen_close};
+static const TableFunctions FUNCTIONS = {
+    .begin = gen_begin, .next = gen_next, .load = gen_load, .close = gen_close};
 
 Status gen_table_open(Runtime *runtime, const GenOptions *options, Table **table, Error *err) {
     (void)runtime;

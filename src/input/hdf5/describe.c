@@ -1,5 +1,3 @@
-#include "input/hdf5/describe.h"
-
 #include "input/hdf5/catalog.h"
 #include "input/hdf5/columns.h"
 #include "input/hdf5/hdf5_table.h"
@@ -15,7 +13,7 @@ static void append_shape(Buffer *out, const hsize_t *dims, uint32_t rank) {
     }
 }
 
-void describe_storage(const ColumnSpec *column, Buffer *out) {
+static void describe_storage(const ColumnSpec *column, Buffer *out) {
     Store store;
     Error err;
     if (!column->dataset) {

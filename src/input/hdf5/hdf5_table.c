@@ -2,7 +2,6 @@
 
 #include "input/hdf5/catalog.h"
 #include "input/hdf5/columns.h"
-#include "input/hdf5/describe.h"
 #include "input/hdf5/numbers.h"
 #include "input/hdf5/sets.h"
 #include "input/hdf5/slices.h"
@@ -165,21 +164,6 @@ static Status load_column(Table *table, uint32_t column, const uint32_t *rows, u
     return status;
 }
 
-static void describe(Table *table, Buffer *out) {
-    const TableSpec *const spec = &((Hdf5Table *)table)->spec;
-    const Hdf5Reporting reporting = hdf5_silence();
-    for (uint32_t c = 0; c < spec->count; c++) {
-        const Node *const dataset = spec->columns[c]->dataset;
-        if (dataset && (c == 0 || dataset != spec->columns[c - 1]->dataset)) {
-            buffer_append_escaped(out, text_of(dataset->path));
-            buffer_printf(out, ": ");
-            describe_storage(spec->columns[c], out);
-            buffer_printf(out, "\n");
-        }
-    }
-    hdf5_restore(reporting);
-}
-
 static void close_table(Table *table) {
     Hdf5Table *const self = (Hdf5Table *)table;
     const Hdf5Reporting reporting = hdf5_silence();
@@ -190,11 +174,8 @@ static void close_table(Table *table) {
     free(self);
 }
 
-static const TableFunctions FUNCTIONS = {.begin = begin_piece,
-                                         .next = next_block,
-                                         .load = load_column,
-                                         .describe = describe,
-                                         .close = close_table};
+static const TableFunctions FUNCTIONS = {
+    .begin = begin_piece, .next = next_block, .load = load_column, .close = close_table};
 
 static Status fail_many_tables(const Hdf5File *file, Names paths, Error *err) {
     Buffer list = {0};
