@@ -12,6 +12,9 @@
  */
 enum { STRIP_ROWS = 256, MASK_BITS = 64 };
 
+/* From so many slots on, loops that only prefetch repay their time. */
+enum { UNCACHED_SLOTS = 1 << 18 };
+
 typedef uint64_t Words2 __attribute__((vector_size(16), aligned(1), may_alias));
 typedef uint64_t Words4 __attribute__((vector_size(32), aligned(1), may_alias));
 
@@ -47,6 +50,15 @@ SPECIALISED uint32_t *probe_strip(const KeyIndex *index, uint32_t width,
     const KeyIndex copy = *index;
     for (size_t row = 0; row < count; row++) {
         homes[row] = key_home(&copy, keys + row * width, width);
+    }
+    if (UINT32_MAX >> copy.shift >= UNCACHED_SLOTS - 1) {
+        for (size_t row = 0; row < count; row++) {
+            __builtin_prefetch(&copy.slots[homes[row]], 0, 2);
+        }
+        for (size_t row = 0; row < count; row++) {
+            __builtin_prefetch(
+                copy.keys + (size_t)(copy.slots[homes[row]] & ~KEY_SLOT_TAKEN) * width, 0, 2);
+        }
     }
 #pragma GCC unroll 4
     for (size_t row = 0; row < count; row++) {
@@ -269,6 +281,9 @@ static uint32_t probe_range(const KeyRange *range, const int64_t *keys, uint32_t
         const uint64_t offset = (uint64_t)keys[row] - base;
         const uint32_t at = (uint32_t)offset | -(uint32_t)((uint32_t)(offset >> 32) != 0);
         ids[row] = (at < span ? at : span) + (keys[row] == INT64_MIN);
+    }
+    for (size_t row = first; span >= UNCACHED_SLOTS && row < count; row++) {
+        __builtin_prefetch(&known[ids[row]], 0, 2);
     }
     uint32_t seen = 0;
 #pragma GCC unroll 8

@@ -5,6 +5,7 @@
 
 enum {
     STRIP_ROWS = 1024, /* so that all passes over it stay in the first cache */
+    CACHED_GROUPS = 1 << 17,
     REAL_BIAS = 1023,
     FRACTION_BITS = 52,
     SPLIT_BITS = 51,
@@ -63,6 +64,14 @@ static inline const uint32_t *ids_from(const uint32_t *ids, uint32_t row) {
     return ids ? ids + row : NULL;
 }
 
+/* Prefetches keep more loads in flight than the additions that follow them can. */
+static void fetch_ahead(const Total *total, const int64_t *plane, const uint32_t *ids,
+                        uint32_t count) {
+    for (uint32_t row = 0; plane && total->groups > CACHED_GROUPS && row < count; row++) {
+        __builtin_prefetch(&plane[ids[row]], 1, 2);
+    }
+}
+
 static void add_limbs(Total *total, const uint32_t *ids, const int64_t *limbs, uint32_t count,
                       int32_t scale, int32_t level) {
     if (!ids) {
@@ -73,6 +82,7 @@ static void add_limbs(Total *total, const uint32_t *ids, const int64_t *limbs, u
         return;
     }
     int64_t *const sums = total_plane(total, scale, level);
+    fetch_ahead(total, sums, ids, count);
     for (uint32_t row = 0; sums && row < count; row++) {
         row += total->kernels->add_by_id(sums, ids + row, limbs + row, count - row);
         if (row < count) {
@@ -334,6 +344,7 @@ void sum_products(Total *total, const uint32_t *ids, const Vector *a, const Vect
 void sum_rows(Total *total, const uint32_t *ids, uint32_t rows) {
     int64_t *const counts = total_plane(total, 0, 0);
     if (counts && ids) {
+        fetch_ahead(total, counts, ids, rows);
         total->kernels->count_by_id(counts, ids, rows);
     } else if (counts) {
         counts[0] += rows;
