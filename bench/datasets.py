@@ -116,18 +116,18 @@ SNAPSHOT = Dataset("snapshot", 100 * M, writers.snapshot)
 RISING = replace(NUMBERS, name="rising.txt", source=writers.csv(frames.rising, header=False))
 TICKS = Dataset(
     "ticks.csv",
-    20 * M,
+    10 * M,
     writers.csv(frames.ticks),
     typed("seq int, sensor int, status int, reading float, flux float"),
 )
 VISITS = Dataset(
     "visits.csv",
-    15 * M,
+    8 * M,
     writers.csv(frames.visits),
     typed("day text, visitor text, url text, millis int"),
 )
 SPARSE = Dataset(
-    "sparse.csv", 20 * M, writers.csv(frames.sparse), {f"x{number}": "int" for number in range(20)}
+    "sparse.csv", 10 * M, writers.csv(frames.sparse), {f"x{number}": "int" for number in range(20)}
 )
 HALOES = Dataset("haloes.h5", 10 * M, writers.hdf5_columns(frames.haloes))
 
