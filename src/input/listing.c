@@ -196,7 +196,30 @@ static int is_loss(const char *folder, int code) {
     return code != ENOENT && code != ENOTDIR && !is_hidden(basename(folder));
 }
 
+/* Nor does it tell of a folder that it cannot enter to look for a name without wildcards. */
+static Status check_matched_folders(Lister *lister, const char *pattern, Error *err) {
+    Status status = OK;
+    for (const char *at = pattern;
+         status == OK && (at = strpbrk(at, "*?]}")) && (at = strchr(at, '/'));) {
+        const char *const head =
+            arena_string(&lister->arena, (Text){pattern, (size_t)(at + 1 - pattern)});
+        glob_t found = {0};
+        const int outcome = head ? glob(head, GLOB_BRACE, NULL, &found) : GLOB_NOSPACE;
+        status = outcome == GLOB_NOSPACE ? fail_memory(err) : OK;
+        for (size_t i = 0; outcome == 0 && status == OK && i < found.gl_pathc; i++) {
+            const char *const path = found.gl_pathv[i];
+            if (!matched_hidden(head, path) && access(path, X_OK) != 0 && errno == EACCES &&
+                path[strlen(path) - 1] == '/') {
+                status = fail_errno(err, path, "enter");
+            }
+        }
+        globfree(&found);
+    }
+    return status;
+}
+
 static Status add_glob(Lister *lister, const char *pattern, Error *err) {
+    TRY(check_matched_folders(lister, pattern, err));
     glob_t found = {0};
     const int outcome = glob(pattern, GLOB_NOSORT | GLOB_BRACE, is_loss, &found);
     Status status = outcome == GLOB_NOSPACE   ? fail_memory(err)
@@ -227,7 +250,8 @@ static Status add_pattern(Lister *lister, const char *pattern, Error *err) {
         return fail_usage(err, "%s: neither ** nor { can follow a **", pattern);
     }
     const char *const head =
-        stars == pattern ? "./" : arena_string(&lister->arena, (Text){pattern, (size_t)(stars - pattern)});
+        stars == pattern ? "./"
+                         : arena_string(&lister->arena, (Text){pattern, (size_t)(stars - pattern)});
     lister->tail = tail;
     const Status status = head ? add_glob(lister, head, err) : fail_memory(err);
     lister->tail = NULL;

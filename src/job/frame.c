@@ -206,10 +206,12 @@ Status frame_read_output(Frame *frame, uint32_t name, bool is_typed, uint32_t *s
     return OK;
 }
 
-static Status find_in_expression(const Frame *frame, const char *reference, uint32_t *name, Error *err) {
+static Status find_in_expression(const Frame *frame, const char *reference, uint32_t *name,
+                                 Error *err) {
     return frame_find(frame, reference, name, err) == OK
                ? OK
-               : fail_usage(err, "%s\n  (text that is no column goes in single quotes)", err->message);
+               : fail_usage(err, "%s\n  (text that is no column goes in single quotes)",
+                            err->message);
 }
 
 static Status scope_type_of(void *context, const char *reference, Type *type, Error *err) {

@@ -256,7 +256,8 @@ static const char *find_mistake(const Options *options) {
         {options->ties && options->distinct, "--ties and --distinct rule each other out"},
         {options->output.force_header && options->output.omit_header,
          "--out-header and --no-out-header rule each other out"},
-        {options->input.words && (options->input.separator || options->input.quote || options->input.header == CHOICE_YES),
+        {options->input.words && (options->input.separator || options->input.quote ||
+                                  options->input.header == CHOICE_YES),
          "--words reads no table, so -d, --quote and --header do not apply"},
         {options->rejects_path && options->fails_bad_rows,
          "--rejects and --bad-rows fail rule each other out"},

@@ -106,7 +106,9 @@ static Status run_words(const char *line, const char *output, Error *err) {
     char *rest = copy;
     mpimr_job *const job = mpimr_job_create(strsep(&rest, " "));
     if (strstr(line, "mapreduce")) {
-        mpimr_job_set_mapreduce(job, &(mpimr_mapreduce){.map_line = map_line, .combine = keep_values, .reduce = keep_values});
+        mpimr_job_set_mapreduce(job, &(mpimr_mapreduce){.map_line = map_line,
+                                                        .combine = keep_values,
+                                                        .reduce = keep_values});
     }
     if (strstr(line, " - ")) {
         pipe_rows_in();

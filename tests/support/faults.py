@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from support.launch import MPI_SETTINGS, ROOT, SCRATCH, on_ranks
 
@@ -89,7 +89,7 @@ class Trials:
 
 
 @contextmanager
-def started(command: Sequence[str], **options) -> Iterator[subprocess.Popen]:
+def started(command: Sequence[str], **options: Any) -> Iterator[subprocess.Popen[bytes]]:
     with subprocess.Popen(command, **options) as process:
         try:
             yield process
