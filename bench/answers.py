@@ -25,7 +25,10 @@ def read(path: Path) -> pl.DataFrame:
         return pl.read_ndjson(path)
     # The whole of a small result sets its types: its first averages may be whole numbers.
     is_small = path.stat().st_size < 50 << 20
-    return pl.read_csv(path, infer_schema_length=None if is_small else 10_000)
+    try:
+        return pl.read_csv(path, infer_schema_length=None if is_small else 10_000)
+    except pl.exceptions.ComputeError:  # sorted keys that pass 2^63 further down
+        return pl.read_csv(path, infer_schema_length=None)
 
 
 def columns_agree(ours: pl.Series, theirs: pl.Series) -> bool:
