@@ -164,9 +164,16 @@ static void unshuffle(char *to, Strided planes, size_t step, size_t width, size_
     }
 }
 
-#define SWAP(Word, reverse)                                   \
-    _Pragma("GCC ivdep") for (size_t i = 0; i < count; i++) { \
-        ((Word *)to)[i] = reverse(((const Word *)from)[i]);   \
+/* A loop whose output may be its input, which would keep GCC from vectorising it. */
+#if defined(__clang__)
+#define IN_PLACE_FOR for
+#else
+#define IN_PLACE_FOR _Pragma("GCC ivdep") for
+#endif
+
+#define SWAP(Word, reverse)                                 \
+    IN_PLACE_FOR(size_t i = 0; i < count; i++) {            \
+        ((Word *)to)[i] = reverse(((const Word *)from)[i]); \
     }
 
 static void swap(char *to, const char *from, size_t width, size_t count) {
@@ -292,7 +299,7 @@ static bool has_equal(const void *values, uint64_t bits, size_t count) {
 }
 
 #define RESCALE(From, Real)                                                           \
-    _Pragma("GCC ivdep") for (size_t i = 0; i < count; i++) {                         \
+    IN_PLACE_FOR(size_t i = 0; i < count; i++) {                                      \
         ((F64 *)to)[i] = (Real)((const From *)from)[i] * (Real)factor + (Real)addend; \
     }
 
