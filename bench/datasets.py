@@ -63,6 +63,9 @@ PAYROLL = Dataset("payroll.csv", 60 * M, writers.csv(frames.payroll), STAFF)
 PAYROLL_WHOLE = replace(PAYROLL, rows=20 * M)
 PAYROLL_PARTS = Dataset("payroll-parts", 20 * M, writers.csv_parts(frames.payroll, 1000))
 SALARIES_H5 = Dataset("salaries.h5", 300 * M, writers.hdf5_columns(frames.salaries))
+SALARIES_GZIP_H5 = Dataset(
+    "salaries-gzip.h5", 100 * M, writers.hdf5_columns(frames.salaries, gzip=True)
+)
 WEATHER = Dataset(
     "weather.txt",
     150 * M,

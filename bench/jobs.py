@@ -162,6 +162,10 @@ SECTIONS: dict[str, list[Job]] = {
              [NumPy("top_rows sal")], 3, ["empno", "sal"]),
         hdf5_summed("h5gzip-sums", "HDF5 shuffle + gzip: department sums", data.EMP_GZIP_H5, 3,
                     "column_sums deptno sal"),
+        Race("h5py-gzip-top", "HDF5 shuffle + gzip written by h5py: top 10",
+             [data.SALARIES_GZIP_H5], TOP_SALARY, [NumPy("top_rows sal")], 3),
+        hdf5_summed("h5py-gzip-sums", "HDF5 shuffle + gzip written by h5py: department sums",
+                    data.SALARIES_GZIP_H5, 3, "column_sums deptno sal"),
     ],
     "questions": [
         Race("filter", "Employee CSV: two-clause filter, average pay by job", [data.EMP],

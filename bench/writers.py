@@ -59,13 +59,15 @@ def csv_gzip_parts(make: Maker, parts: int) -> Writer:
     return write
 
 
-def hdf5_columns(make: Maker) -> Writer:
+def hdf5_columns(make: Maker, *, gzip: bool = False) -> Writer:
     def write(path: Path, rows: int) -> None:
+        chunks = (min(rows, 1 << 16),)
+        filters = {"chunks": chunks, "shuffle": True, "compression": "gzip"} if gzip else {}
         with h5py.File(path, "w", track_order=True) as file:
             for block in blocks(rows):
                 for column in make(block):
                     values = to_array(column)
-                    dataset = file.require_dataset(column.name, (rows,), values.dtype)
+                    dataset = file.require_dataset(column.name, (rows,), values.dtype, **filters)
                     dataset[block.first : block.first + block.rows] = values
 
     return write

@@ -26,8 +26,8 @@ MPI_SETTINGS = {
     "PRTE_MCA_odls_base_sigkill_timeout": "0",
     "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
 }
-# Open MPI 5 complains if it tries TCP on a host with no route.
-ONE_HOST = MPI_SETTINGS | {"OMPI_MCA_btl": "self,vader"}
+# Open MPI 5 complains if it tries TCP on a host with no route. The cluster tests set their own.
+ONE_HOST = MPI_SETTINGS | {"OMPI_MCA_btl": os.environ.get("OMPI_MCA_btl", "self,vader")}
 
 
 class Outcome(NamedTuple):
