@@ -4,7 +4,7 @@ C_FILES = $(sort $(shell find $(wildcard src include tests bench examples) -name
 SHELL_FILES = $(shell grep -rlE '^.!/.*\<(ba)?sh$$' .ci scripts slurm tests)
 TIDY_STAMPS = $(patsubst %.c,build/lint/%.tidy,$(filter-out $(KERNEL_SOURCES),$(filter %.c,$(C_FILES)))) \
 	$(foreach isa,$(ISAS),$(KERNEL_SOURCES:%.c=build/lint/%.$(isa).tidy))
-MPI_INCLUDES = $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show)))
+MPI_INCLUDES = $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show 2>/dev/null)))
 # A folder that already has ruff and mypy can be named in PYTHON_LINTERS.
 PYTHON_LINTERS ?= build/linters/bin
 
