@@ -1,4 +1,8 @@
-"""The cluster tests, in the order in which they run. Each starts in a new folder."""
+"""The cluster tests, in the order in which they run. Each starts in a new folder.
+
+Steps of `srun --mpi=pmix` that span nodes have one rank on each. With more, Debian 12's MPI_Init
+now and then crashes, in any program: see docs/slurm.md.
+"""
 
 import contextlib
 import csv
@@ -83,22 +87,22 @@ def batch_scripts_match_one_rank_under_both_launchers(cluster):
     output(program(), "gen", "emp", "--rows", "200K", "-o", data, "-f", "csv")
     where = ["-w", "ename <> '$HOME `id` \"x\"' and sal * 2 > 0"]
     jobs = {}
-    for launcher in ("srun --mpi=pmix", "mpirun"):
+    for launcher, nodes in (("srun --mpi=pmix", 4), ("mpirun", 2)):
         for command, options in (("topn", TOP), ("groupby", SUMS)):
             result = f"{command} by {launcher}.csv"
-            settings = ["--nodes=2", "--ntasks=4", f"--export=ALL,MPIMR_LAUNCHER={launcher}"]
+            settings = [f"--nodes={nodes}", "--ntasks=4", f"--export=ALL,MPIMR_LAUNCHER={launcher}"]
             job = submit(*settings, SLURM / f"{command}.sbatch", result, *options, *where, data)
-            jobs[job] = result, alone(command, *options, *where, data)
-    for job, (result, expected) in jobs.items():
+            jobs[job] = result, nodes, alone(command, *options, *where, data)
+    for job, (result, nodes, expected) in jobs.items():
         assert ending(job) == "COMPLETED", result
         assert Path(result).read_text() == expected, result
-        assert (stats_beside(result)["ranks"], stats_beside(result)["nodes"]) == (4, 2), result
+        assert (stats_beside(result)["ranks"], stats_beside(result)["nodes"]) == (4, nodes), result
     assert not Path("hit").exists()
 
 
 @test
 def chain_generates_then_queries(cluster):
-    chain = [SLURM / "chain", "my run", "300K", "--nodes=3", "--ntasks=5"]
+    chain = [SLURM / "chain", "my run", "300K", "--nodes=3", "--ntasks=3"]
     jobs = output(*chain).split()
     assert [ending(job) for job in jobs] == ["COMPLETED"] * 3
     output(program(), "gen", "emp", "--rows", "300K", "-o", "own.h5")
@@ -212,7 +216,7 @@ def read_study(folder):
 @test
 def study_through_sbatch_carries_on_after_an_interruption(cluster):
     study = [SLURM / "scaling", "--ranks", "1,2,5", "--rows", "500K", "--repeats", "1"]
-    study += ["--out", "my 100% study"]
+    study = ["env", "MPIMR_LAUNCHER=mpirun", *study, "--out", "my 100% study"]
     with subprocess.Popen(study, stdout=subprocess.DEVNULL) as driver:
         first = Path("my 100% study/runs/strong-5-500000-1.done")
         wait_until(first.exists, "the first run")
