@@ -20,7 +20,7 @@ def main():
     parser.add_argument("--program", type=Path, default=ROOT / "mpimr")
     parser.add_argument("--only", default="", help="run the tests whose name holds this text")
     options = parser.parse_args()
-    os.environ["OMPI_MCA_btl"] = "self,vader,tcp"
+    os.environ.update(OMPI_MCA_btl="self,vader,tcp")
     enter_head()
     tests = [test for test in scenarios.TESTS if options.only in test.__name__]
     failed = 0

@@ -27,7 +27,7 @@ MPI_SETTINGS = {
     "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
 }
 # Open MPI 5 complains if it tries TCP on a host with no route. The cluster tests set their own.
-ONE_HOST = MPI_SETTINGS | {"OMPI_MCA_btl": os.environ.get("OMPI_MCA_btl", "self,vader")}
+ONE_HOST = MPI_SETTINGS | ({} if "OMPI_MCA_btl" in os.environ else {"OMPI_MCA_btl": "self,vader"})
 
 
 class Outcome(NamedTuple):
