@@ -235,7 +235,8 @@ static bool is_utf8(Text text) {
     const Lane last = utf8_faults(text.data + at);
     memcpy(bytes, &faults, LANE_BYTES);
     memcpy(bytes + LANE_BYTES, &last, LANE_BYTES);
-    uint8_t any = 0;
+    /* A lead byte on the line before would seem to call for this continuation. */
+    uint8_t any = text.size && ((uint8_t)text.data[0] & 0xc0) == 0x80;
     /* One byte past the end, to see a character that is cut short. */
     for (size_t i = 0; i <= LANE_BYTES + text.size - at; i++) {
         any |= bytes[i];

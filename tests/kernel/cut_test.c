@@ -24,6 +24,13 @@ static void utf8_is_judged_as_the_library_does(void) {
     CU_ASSERT_EQUAL(wrong, 0);
 }
 
+static void a_character_does_not_go_on_from_the_line_before(void) {
+    const char memory[256] = "........\xe4\n\x85";
+    for (Isa isa = ISA_PORTABLE; isa < ISA_COUNT && isa_is_supported(isa); isa++) {
+        CU_ASSERT(!cut_kernels(isa)->is_utf8((Text){memory + 10, 1}));
+    }
+}
+
 static void a_cr_and_its_lf_are_one_line_end(void) {
     char memory[256];
     memset(memory, '\n', sizeof memory);
@@ -43,4 +50,5 @@ static void only_bytes_within_the_text_are_found(void) {
 }
 
 UNIT_MAIN(TEST(only_bytes_within_the_text_are_found), TEST(utf8_is_judged_as_the_library_does),
+          TEST(a_character_does_not_go_on_from_the_line_before),
           TEST(a_cr_and_its_lf_are_one_line_end))
