@@ -93,7 +93,8 @@ static Status stop_at_excess(Scanner *scanner, uint32_t first, uint32_t *count, 
 
 static bool holds_only_filler(const Scan *scan, uint32_t at, uint32_t end) {
     const char *const text = scan->text;
-    while (at < end && (text[at] == scan->separator || text[at] == ' ' || text[at] == '\t')) {
+    const char separator = (char)(scan->separator ? scan->separator : ' ');
+    while (at < end && (text[at] == separator || text[at] == ' ' || text[at] == '\t')) {
         at++;
     }
     return at == end;

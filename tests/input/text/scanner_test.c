@@ -88,4 +88,11 @@ static void quotes_open_only_at_the_start_of_a_cell(void) {
     assert_cells((Dialect){' ', .quote = '"'}, "  1 \t\"a b\"  x ", "[1][a b][x]");
 }
 
-UNIT_MAIN(TEST(kernels_follow_the_exact_rules), TEST(quotes_open_only_at_the_start_of_a_cell))
+static void a_nul_is_no_separator_in_a_file_that_has_none(void) {
+    static const char TEXT[] = "\n\0\r(\n \n\n \n\n";
+    const Layout one_column = {.dialect.quote = '"', .columns = 1, .cells = 1};
+    CU_ASSERT(scanner_agrees(&one_column, (Text){TEXT, sizeof TEXT - 1}));
+}
+
+UNIT_MAIN(TEST(a_nul_is_no_separator_in_a_file_that_has_none), TEST(kernels_follow_the_exact_rules),
+          TEST(quotes_open_only_at_the_start_of_a_cell))
