@@ -22,6 +22,12 @@ bool cell_is_missing(Text cell) {
     return is_word(all, "\\n") || is_word(all, "#n/a") || is_word(all, "-nan");
 }
 
+bool cell_to_boolean(Text cell, Number *number) {
+    const bool is_true = is_word(cursor_of(cell), "true");
+    *number = number_exact(is_true, 0);
+    return is_true || is_word(cursor_of(cell), "false");
+}
+
 /* A cell, less the sign and unit around its digits. */
 typedef struct Peeled {
     Cursor body;

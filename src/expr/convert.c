@@ -1,6 +1,5 @@
 /* Steps that bring in a vector or change its type. */
 #include "base/cell.h"
-#include "expr/characters.h"
 #include "expr/step.h"
 
 #include <float.h>
@@ -69,8 +68,7 @@ Status run_to_text(Step *step, const Run *run) {
 bool text_to_value(Text text, Type type, Number *value) {
     const Text cell = text_trim(text);
     if (type == TYPE_BOOL) {
-        *value = number_exact(text_is_word(cell, "true"), 0);
-        return value->coefficient || text_is_word(cell, "false");
+        return cell_to_boolean(cell, value);
     }
     return (type == TYPE_DATE ? cell_to_date : cell_to_number)(cell, &(CellStyle){0}, value);
 }

@@ -52,11 +52,16 @@ typedef struct AggregateCall {
     Number fraction;          /* of a quantile, checked to lie in 0..1 */
 } AggregateCall;
 
+typedef struct OwnType {
+    Type type;
+    bool is_default; /* the column showed no value to tell it by */
+} OwnType;
+
 /* How names turn into operands. */
 typedef struct Scope {
     void *context;
     /* A column's own type. Asking does not make the job read it. */
-    Status (*type_of)(void *context, const char *name, Type *type, Error *err);
+    Status (*type_of)(void *context, const char *name, OwnType *own, Error *err);
     /* Fails if the column cannot be read in that way. */
     Status (*column)(void *context, const char *name, Reading reading, Operand *operand,
                      Error *err);

@@ -9,6 +9,7 @@ typedef struct Census {
     bool has_bool;          /* or a boolean column */
     bool has_number_column; /* which is also the type of a column with no values */
     bool has_text;          /* computed, or a column */
+    bool has_shown_numbers; /* a number column that showed some */
     uint32_t quoted;        /* text constants */
     uint32_t quoted_numbers, quoted_dates;
 } Census;
@@ -24,25 +25,27 @@ static void count_quoted(Census *census, Text text) {
 static Status survey(Compiler *compiler, const Expr *expr, Census *census, Step **step) {
     const Scope *const scope = compiler->scope;
     const bool is_column = expr->kind == EXPR_COLUMN;
-    Type type = TYPE_TEXT;
+    OwnType own = {0};
     if (is_column) {
-        TRY(scope->type_of(scope->context, expr->string, &type, compiler->err));
+        TRY(scope->type_of(scope->context, expr->string, &own, compiler->err));
     } else {
         TRY(compile_as(compiler, expr, READ_VALUE, step));
-        type = (*step)->type;
+        own.type = (*step)->type;
         if (expr->kind == EXPR_NULL) {
             return OK;
         }
-        if (step_is_constant(*step) && type == TYPE_TEXT) {
+        if (step_is_constant(*step) && own.type == TYPE_TEXT) {
             count_quoted(census, (*step)->constant.text);
             return OK;
         }
     }
+    const Type type = own.type;
     census->has_date |= type == TYPE_DATE;
     census->has_bool |= type == TYPE_BOOL;
     census->has_text |= type == TYPE_TEXT;
     census->has_number |= type_is_number(type) && !is_column;
     census->has_number_column |= type_is_number(type) && is_column;
+    census->has_shown_numbers |= type_is_number(type) && is_column && !own.is_default;
     return OK;
 }
 
@@ -60,7 +63,8 @@ static Reading reading_to_compare(const Census *census, Purpose purpose) {
     if (census->has_bool || (!census->has_text && !census->quoted)) {
         return READ_VALUE;
     }
-    if (purpose == TO_MATCH || !census->has_number_column) {
+    if (purpose == TO_MATCH || !census->has_number_column ||
+        (census->has_text && !census->has_shown_numbers)) {
         return READ_TEXT;
     }
     if (census->quoted_numbers == census->quoted) {
@@ -87,15 +91,15 @@ static Reading reading_to_choose(const Census *census, Reading outer) {
 static Status read_column(Compiler *compiler, const Expr *expr, Reading reading, Purpose purpose,
                           Reading outer, Step **step) {
     const Scope *const scope = compiler->scope;
-    Type type = TYPE_TEXT;
-    TRY(scope->type_of(scope->context, expr->string, &type, compiler->err));
-    const bool is_own = reading == READ_VALUE || (reading == READ_TEXT && type == TYPE_TEXT);
+    OwnType own = {0};
+    TRY(scope->type_of(scope->context, expr->string, &own, compiler->err));
+    const bool is_own = reading == READ_VALUE || (reading == READ_TEXT && own.type == TYPE_TEXT);
     const bool is_ordered = purpose == TO_ORDER || outer == READ_ORDERED;
     TRY(compile_as(compiler, expr, is_ordered && is_own ? READ_ORDERED : reading, step));
-    if (purpose != TO_CHOOSE || reading != READ_TEXT || is_own) {
+    if (purpose == TO_MATCH || reading != READ_TEXT || is_own) {
         return OK;
     }
-    /* So that coalesce(comm, 'none') also replaces a marker such as NA. */
+    /* So that coalesce(comm, 'none') also replaces a marker such as NA, and < leaves it out. */
     Step *is_missing = NULL;
     TRY(compile_is_null(compiler, expr, &is_missing));
     return add_missing_where(compiler, is_missing, step);

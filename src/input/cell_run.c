@@ -45,6 +45,9 @@ void cell_run_start(const CellReader *reader) {
 
 bool cell_run_read(const CellReader *reader, uint32_t row, Number *value) {
     const Text cell = cell_run_text(&reader->run, row);
+    if (reader->takes_booleans && cell_to_boolean(cell, value)) {
+        return true;
+    }
     return reader->is_date ? cell_to_date(cell, reader->style, value)
                            : cell_to_number(cell, reader->style, value);
 }

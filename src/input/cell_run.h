@@ -9,6 +9,7 @@ typedef struct CellReader {
     const CellStyle *style;
     bool is_date;
     CellRun run;
+    bool takes_booleans; /* as the numbers 1 and 0 */
 } CellReader;
 
 /* Tags every cell, those with a less common spelling as TAG_UNREAD. */

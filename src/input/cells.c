@@ -10,7 +10,8 @@ static CellReader reader_of(Isa isa, const Vector *cells, Type type, const CellS
     return (CellReader){cell_values_kernels(isa),
                         style,
                         type == TYPE_DATE,
-                        {cells->texts, cells->sizes, values, tags, cells->rows}};
+                        {cells->texts, cells->sizes, values, tags, cells->rows},
+                        type == TYPE_BOOL};
 }
 
 /* `out` holds the tagged values, and gets them as whole Numbers. */

@@ -4,9 +4,9 @@
 #include "base/runtime.h"
 #include "base/vector.h"
 
-/* Reads `cells` as numbers, or as dates if `type` is TYPE_DATE. Missing markers become missing. So
- * do cells that spell no such value, and their rows are listed, rising, in `bad`, which has room
- * for BATCH_ROWS. */
+/* Reads `cells` as numbers, or as dates if `type` is TYPE_DATE. With TYPE_BOOL, true and false
+ * count as numbers too. Missing markers become missing. So do cells that spell no such value, and
+ * their rows are listed, rising, in `bad`, which has room for BATCH_ROWS. */
 Status cells_parse(Isa isa, const Vector *cells, Type type, const CellStyle *style, Vector *out,
                    uint32_t *bad, uint32_t *bad_count, Error *err);
 

@@ -214,10 +214,11 @@ static Status find_in_expression(const Frame *frame, const char *reference, uint
                             err->message);
 }
 
-static Status scope_type_of(void *context, const char *reference, Type *type, Error *err) {
+static Status scope_type_of(void *context, const char *reference, OwnType *own, Error *err) {
     uint32_t name = 0;
     TRY(find_in_expression(context, reference, &name, err));
-    *type = frame_column(context, name)->field.type;
+    const Column *const column = frame_column(context, name);
+    *own = (OwnType){column->field.type, !column->has_values && !column->is_declared};
     return OK;
 }
 

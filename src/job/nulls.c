@@ -47,6 +47,9 @@ static bool read_value(Text text, Type type, const CellStyle *style, Number *val
     if (type == TYPE_DATE) {
         return cell_to_date(text, style, value) || cell_to_date(text, &(CellStyle){0}, value);
     }
+    if (type == TYPE_BOOL && cell_to_boolean(text, value)) {
+        return true;
+    }
     return type != TYPE_TEXT &&
            (cell_to_number(text, &(CellStyle){0}, value) || cell_to_number(text, style, value));
 }

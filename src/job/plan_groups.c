@@ -126,10 +126,10 @@ static Status resolve(const GroupScope *scope, const char **reference, Error *er
     return find_key(plan, *reference, reference, err);
 }
 
-static Status type_in_groups(void *context, const char *reference, Type *type, Error *err) {
+static Status type_in_groups(void *context, const char *reference, OwnType *own, Error *err) {
     TRY(resolve(context, &reference, err));
     const Scope groups = frame_scope(&((GroupScope *)context)->plan->grouping.frame);
-    return groups.type_of(groups.context, reference, type, err);
+    return groups.type_of(groups.context, reference, own, err);
 }
 
 static Status column_in_groups(void *context, const char *reference, Reading reading,

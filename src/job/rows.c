@@ -159,8 +159,11 @@ static Status parse(Rows *rows, uint32_t index, const Vector *cells, Vector *out
     const Slot *const slot = frame_slot(rows->frame, index);
     uint32_t bad[BATCH_ROWS];
     uint32_t bad_count = 0;
-    TRY(cells_parse(rows->frame->runtime->isa, cells, slot->field.type, style_of(rows, slot), out,
-                    bad, &bad_count, err));
+    /* A column of true and false is text; among numbers, either word is a mistake. */
+    const bool takes_booleans = slot->field.type == TYPE_NUMBER &&
+                                frame_slot(rows->frame, slot->source)->field.type == TYPE_TEXT;
+    TRY(cells_parse(rows->frame->runtime->isa, cells, takes_booleans ? TYPE_BOOL : slot->field.type,
+                    style_of(rows, slot), out, bad, &bad_count, err));
     for (uint32_t i = 0; i < bad_count; i++) {
         mark_bad(rows, rows_place(rows, bad[i]), index, vector_text(cells, bad[i]));
     }

@@ -29,11 +29,11 @@ static Type type_as_read(Type own, Reading reading) {
     return reading == READ_TEXT ? TYPE_TEXT : reading == READ_DATE ? TYPE_DATE : own;
 }
 
-static Status type_of(void *context, const char *name, Type *type, Error *err) {
+static Status type_of(void *context, const char *name, OwnType *own, Error *err) {
     const Session *const session = context;
     uint32_t index = 0;
     TRY(find_column(session->table, name, &index, err));
-    *type = session->table->columns[index].type;
+    *own = (OwnType){.type = session->table->columns[index].type};
     return OK;
 }
 
