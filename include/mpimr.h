@@ -102,6 +102,10 @@ typedef enum mpimr_report {
 /* Not collective. Lines of text from the last run, on rank 0; "" on other ranks. */
 MPIMR_API const char *mpimr_job_report(mpimr_job *job, mpimr_report report);
 
+/* Not collective, and meant for a signal handler: the HDF5 library can crash on a damaged file. If
+ * the running job is in that library, gives an error that names the input; else MPIMR_OK. */
+MPIMR_API mpimr_status mpimr_job_explain_crash(const mpimr_job *job, mpimr_error *error);
+
 typedef struct mpimr_progress {
     const char *phase;
     const char *unit; /* "B" or "rows" */

@@ -1,5 +1,6 @@
 #include "cli/arguments.h"
 #include "cli/completion.h"
+#include "cli/crash.h"
 #include "cli/help.h"
 #include "cli/launch.h"
 #include "cli/man_page.h"
@@ -45,7 +46,9 @@ static int run(const Arguments *arguments, const Launch *launch) {
     progress_start(&display);
     mpimr_job_on_progress(arguments->job, progress_show, &display);
     mpimr_error error;
+    crash_watch(arguments->job);
     const mpimr_status status = mpimr_job_run(arguments->job, MPI_COMM_WORLD, &error);
+    crash_stop_watching();
     progress_clear(&display);
     if (status != MPIMR_OK) {
         if (rank == 0) {

@@ -16,6 +16,7 @@ struct mpimr_job {
     void *progress_context;
     Buffer reports[REPORTS];
     const mpimr_table *result;
+    const Runtime *volatile running;
 };
 
 typedef struct Run {
@@ -78,6 +79,13 @@ void mpimr_job_on_progress(mpimr_job *job, mpimr_progress_function *function, vo
 
 const char *mpimr_job_report(mpimr_job *job, mpimr_report report) {
     return job && (uint32_t)report < REPORTS ? buffer_string(&job->reports[report]) : "";
+}
+
+mpimr_status mpimr_job_explain_crash(const mpimr_job *job, mpimr_error *error) {
+    const char *const path = job && job->running ? job->running->hdf5_input : NULL;
+    return path ? fail_data(error, "%s: the HDF5 library crashed on it; it is probably damaged",
+                            path)
+                : OK;
 }
 
 static void forget_last_run(mpimr_job *job) {
@@ -214,6 +222,7 @@ mpimr_status mpimr_job_run(mpimr_job *job, MPI_Comm comm, mpimr_error *error) {
         session_close(&runtime);
         return err->status;
     }
+    job->running = &run->runtime;
     stopwatch_start(&run->stopwatch);
     Status status = check_description(job, err);
     status = session_open(&run->runtime, comm, status, job->options.memory_budget,
@@ -231,6 +240,7 @@ mpimr_status mpimr_job_run(mpimr_job *job, MPI_Comm comm, mpimr_error *error) {
     plan_free(&run->plan);
     buffer_free(&run->input_paths);
     session_close(&run->runtime);
+    job->running = NULL;
     free(run);
     err->status = status;
     return status;

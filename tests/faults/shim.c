@@ -1,11 +1,12 @@
 /* Preloaded by tests/support/faults.py. On rank FAULT_RANK it watches the calls named FAULT_CALL
  * whose file's path holds FAULT_PATH. After FAULT_AFTER of them the rest fail with FAULT_ERRNO; or,
  * if that is 0, the rank waits as long as the link FAULT_HELD, which gives its process id, exists.
- */
+ * A negative FAULT_ERRNO raises that signal, as a crash would. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
 #include <mpi.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -45,6 +46,9 @@ static bool fails(const char *call, int fd) {
         while (readlink(word("FAULT_HELD"), text, sizeof text) > 0) {
             usleep(1000);
         }
+    }
+    if (number("FAULT_ERRNO") < 0) {
+        raise((int)-number("FAULT_ERRNO"));
     }
     errno = (int)number("FAULT_ERRNO");
     return errno != 0;

@@ -174,13 +174,13 @@ static Status describe_file(Hdf5File *file, const InputFile *input, Buffer *out,
 
 Status hdf5_describe(Runtime *runtime, const InputFile *file, const InputOptions *options,
                      Buffer *out, Error *err) {
-    const Hdf5Reporting reporting = hdf5_silence();
+    const Visit visit = visit_begin(runtime, file->path);
     Hdf5File opened;
     Status status = hdf5_file_open(&opened, runtime, file->path, options, err);
     if (status == OK) {
         status = describe_file(&opened, file, out, err);
     }
     hdf5_file_close(&opened);
-    hdf5_restore(reporting);
+    visit_end(visit);
     return status;
 }

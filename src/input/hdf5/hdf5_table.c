@@ -64,10 +64,10 @@ static Status begin_piece(Table *table, const Piece *piece, const bool *wanted, 
         }
     }
     reader_expect(&self->reader, spec->columns, wanted, spec->count);
-    const Hdf5Reporting reporting = hdf5_silence();
+    const Visit visit = visit_begin(self->file.runtime, self->file.path);
     const Status status =
         slices_rows(spec, piece, self->input->size, &self->begin, &self->end, err);
-    hdf5_restore(reporting);
+    visit_end(visit);
     self->row = self->begin;
     self->piece_size = piece->end - piece->begin;
     return status;
@@ -92,7 +92,8 @@ static Status skip_rows(Hdf5Table *self, const ColumnSpec *column, Interval inte
     return OK;
 }
 
-static Status find_block(Hdf5Table *self, const Cutoff *cutoff, RowBlock *block, Error *err) {
+static Status next_block(Table *table, const Cutoff *cutoff, RowBlock *block, Error *err) {
+    Hdf5Table *const self = (Hdf5Table *)table;
     self->row += self->rows;
     const uint64_t start = self->row;
     Interval interval;
@@ -118,14 +119,10 @@ static Status find_block(Hdf5Table *self, const Cutoff *cutoff, RowBlock *block,
     return OK;
 }
 
-static Status next_block(Table *table, const Cutoff *cutoff, RowBlock *block, Error *err) {
-    const Hdf5Reporting reporting = hdf5_silence();
-    const Status status = find_block((Hdf5Table *)table, cutoff, block, err);
-    hdf5_restore(reporting);
-    return status;
-}
-
-static Status load_rows(Hdf5Table *self, uint32_t index, Rows rows, Vector *out, Error *err) {
+static Status load_column(Table *table, uint32_t index, const uint32_t *picks, uint32_t count,
+                          Vector *out, Error *err) {
+    Hdf5Table *const self = (Hdf5Table *)table;
+    const Rows rows = {self->row, picks, count};
     const Field *const field = &self->table.schema.columns[index].field;
     ColumnSpec *const column = self->spec.columns[index];
     if (!rows.count) {
@@ -155,22 +152,13 @@ static Status load_rows(Hdf5Table *self, uint32_t index, Rows rows, Vector *out,
     return OK;
 }
 
-static Status load_column(Table *table, uint32_t column, const uint32_t *rows, uint32_t count,
-                          Vector *out, Error *err) {
-    Hdf5Table *const self = (Hdf5Table *)table;
-    const Hdf5Reporting reporting = hdf5_silence();
-    const Status status = load_rows(self, column, (Rows){self->row, rows, count}, out, err);
-    hdf5_restore(reporting);
-    return status;
-}
-
 static void close_table(Table *table) {
     Hdf5Table *const self = (Hdf5Table *)table;
-    const Hdf5Reporting reporting = hdf5_silence();
+    const Visit visit = visit_begin(self->file.runtime, self->file.path);
     vector_free(&self->unprinted);
     reader_clear(&self->reader);
     hdf5_file_close(&self->file);
-    hdf5_restore(reporting);
+    visit_end(visit);
     free(self);
 }
 
@@ -227,13 +215,13 @@ Status hdf5_table_open(Runtime *runtime, const InputFile *file, const InputOptio
     }
     self->table.functions = &FUNCTIONS;
     self->input = file;
-    const Hdf5Reporting reporting = hdf5_silence();
+    const Visit visit = visit_begin(runtime, file->path);
     Status status = hdf5_file_open(&self->file, runtime, file->path, options, err);
     reader_open(&self->reader, &self->file);
     if (status == OK) {
         status = find_table(self, err);
     }
-    hdf5_restore(reporting);
+    visit_end(visit);
     if (status != OK) {
         close_table(&self->table);
         return status;

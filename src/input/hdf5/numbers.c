@@ -9,6 +9,18 @@ static bool is_real(const ColumnSpec *column) {
     return column->machine >= MACHINE_F16;
 }
 
+static Status convert_odd(const ColumnSpec *column, char *values, uint32_t count, Error *err) {
+    const Hdf5File *const file = column->dataset->file;
+    const Visit visit = visit_begin(file->runtime, file->path);
+    const Status status =
+        H5Tconvert(column->odd_type, types_native(column->machine), count, values, NULL,
+                   H5P_DEFAULT) < 0
+            ? fail_hdf5(err, file->path, "convert the values of %s", column->dataset->path)
+            : OK;
+    visit_end(visit);
+    return status;
+}
+
 /* The rows' values side by side, as the machine has them. */
 static Status read_native(Reader *reader, const ColumnSpec *column, Rows rows, const char **values,
                           Error *err) {
@@ -30,13 +42,9 @@ static Status read_native(Reader *reader, const ColumnSpec *column, Rows rows, c
     }
     if (column->is_swapped) {
         reader->kernels->swap(room, *values, width, rows.count);
-    } else if (column->odd_type && H5Tconvert(column->odd_type, types_native(column->machine),
-                                              rows.count, room, NULL, H5P_DEFAULT) < 0) {
-        return fail_hdf5(err, reader->file->path, "convert the values of %s",
-                         column->dataset->path);
     }
     *values = room;
-    return OK;
+    return column->odd_type ? convert_odd(column, room, rows.count, err) : OK;
 }
 
 /* The widened value that equals a fill value, if the column can hold one. */

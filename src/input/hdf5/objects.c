@@ -2,13 +2,23 @@
 
 #include <limits.h>
 
+Visit visit_begin(Runtime *runtime, const char *path) {
+    const Visit visit = {runtime, runtime->hdf5_input, hdf5_silence()};
+    runtime->hdf5_input = path;
+    return visit;
+}
+
+void visit_end(Visit visit) {
+    hdf5_restore(visit.reporting);
+    visit.runtime->hdf5_input = visit.outer_input;
+}
+
 Status hdf5_file_open(Hdf5File *file, Runtime *runtime, const char *path,
                       const InputOptions *options, Error *err) {
     *file = (Hdf5File){.runtime = runtime, .options = options, .path = path};
     const hid_t access = hdf5_file_access();
     /* Chunks are kept here, so the library's own cache would only hold second copies. */
-    const bool is_ready =
-        access >= 0 && H5Pset_fapl_sec2(access) >= 0 && H5Pset_cache(access, 0, 1, 0, 1) >= 0;
+    const bool is_ready = access >= 0 && H5Pset_cache(access, 0, 1, 0, 1) >= 0;
     file->id = is_ready ? H5Fopen(path, H5F_ACC_RDONLY, access) : H5I_INVALID_HID;
     const Status status = file->id < 0 ? fail_hdf5(err, path, "open it as HDF5") : OK;
     hdf5_release(access);

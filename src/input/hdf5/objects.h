@@ -43,6 +43,16 @@ typedef struct Names {
     size_t count;
 } Names;
 
+/* A stay in the HDF5 library, during which it prints nothing and a crash is laid to the input. All
+ * calls of the library stand between these two, which nest. */
+typedef struct Visit {
+    Runtime *runtime;
+    const char *outer_input;
+    Hdf5Reporting reporting;
+} Visit;
+Visit visit_begin(Runtime *runtime, const char *path);
+void visit_end(Visit visit);
+
 Status hdf5_file_open(Hdf5File *file, Runtime *runtime, const char *path,
                       const InputOptions *options, Error *err);
 /* Opens a source of a virtual dataset with the very settings that the library will use: some

@@ -70,11 +70,13 @@ Status reader_open_tiles(Reader *reader, Node *dataset, Error *err) {
     if (!tiles) {
         return fail_memory(err);
     }
+    const Visit visit = visit_begin(reader->file->runtime, reader->file->path);
     const Status status = tiles_open(tiles, dataset, &reader->decoder, reader->band_limit, err);
     if (status != OK) {
         tiles_free(tiles);
-        return status;
     }
+    visit_end(visit);
+    TRY(status);
     tiles->next = reader->tiles;
     reader->tiles = dataset->tiles = tiles;
     return OK;

@@ -267,8 +267,17 @@ static Status fetch_virtual(const Store *store, const hsize_t *corner, Chunk *ti
     return virtual_read(store->virtual, first, count, tile->bytes, is_read, err);
 }
 
-Status store_fetch(Store *store, uint64_t index, Decoder *decoder, Chunk *tile, Arena *pointees,
-                   Error *err) {
+static Status fetch_run(const Store *store, uint64_t index, Chunk *tile, Error *err) {
+    const Hdf5File *const file = store->dataset->file;
+    const uint64_t first = index * store->tile[0];
+    const size_t size = min_u64(tile->size, (store->dims[0] - first) * store->element_size);
+    file->runtime->counters.bytes_read += size;
+    return file_read_at(store->fd, file->path, tile->bytes, size,
+                        store->offset + first * store->element_size, err);
+}
+
+static Status fetch_box(Store *store, uint64_t index, Decoder *decoder, Chunk *tile,
+                        Arena *pointees, Error *err) {
     const Node *const dataset = store->dataset;
     Hdf5File *const file = dataset->file;
     hsize_t corner[H5S_MAX_RANK] = {0};
@@ -276,13 +285,6 @@ Status store_fetch(Store *store, uint64_t index, Decoder *decoder, Chunk *tile, 
         const uint64_t across = (store->dims[d] + store->tile[d] - 1) / store->tile[d];
         corner[d] = index % across * store->tile[d];
         index /= across;
-    }
-    tile->is_shuffled = false;
-    if (store->route == ROUTE_FILE) {
-        const size_t size = min_u64(tile->size, (store->dims[0] - corner[0]) * store->element_size);
-        file->runtime->counters.bytes_read += size;
-        return file_read_at(store->fd, file->path, tile->bytes, size,
-                            store->offset + corner[0] * store->element_size, err);
     }
     bool is_read = false;
     TRY(store->virtual ? fetch_virtual(store, corner, tile, &is_read, err) : OK);
@@ -311,4 +313,17 @@ Status store_fetch(Store *store, uint64_t index, Decoder *decoder, Chunk *tile, 
         memset(tile->bytes, 0, tile->size);
     }
     return OK;
+}
+
+Status store_fetch(Store *store, uint64_t index, Decoder *decoder, Chunk *tile, Arena *pointees,
+                   Error *err) {
+    tile->is_shuffled = false;
+    if (store->route == ROUTE_FILE) {
+        return fetch_run(store, index, tile, err);
+    }
+    const Hdf5File *const file = store->dataset->file;
+    const Visit visit = visit_begin(file->runtime, file->path);
+    const Status status = fetch_box(store, index, decoder, tile, pointees, err);
+    visit_end(visit);
+    return status;
 }
