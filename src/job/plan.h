@@ -16,11 +16,12 @@ typedef struct Result {
 
 typedef struct Grouping {
     SlotList keys, values;
-    Buffer value_types; /* Type */
-    Buffer aggregates;  /* Aggregate */
-    Buffer columns;     /* Column: the keys, then the aggregates */
-    Frame frame;        /* of the groups */
-    uint32_t having;    /* a slot of that frame, or NO_SLOT */
+    uint32_t first_own_slot; /* of the rows' frame: those before it are the inputs' and --let's */
+    Buffer value_types;      /* Type */
+    Buffer aggregates;       /* Aggregate */
+    Buffer columns;          /* Column: the keys, then the aggregates */
+    Frame frame;             /* of the groups */
+    uint32_t having;         /* a slot of that frame, or NO_SLOT */
 } Grouping;
 
 /* Zero-initialise it, and set the first two. */

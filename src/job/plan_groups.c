@@ -37,6 +37,16 @@ static Status choose_reading(Plan *plan, const AggregateCall *call, Reading *rea
     return OK;
 }
 
+/* Text alone tells only among the aggregates' own expressions: a --let may have been bound when one
+ * of its names meant another column. */
+static bool is_same_value(const Plan *plan, uint32_t one, uint32_t other) {
+    const Slot *const a = frame_slot(&plan->frame, one);
+    const Slot *const b = frame_slot(&plan->frame, other);
+    return one == other ||
+           (min_u64(one, other) >= plan->grouping.first_own_slot && a->program && b->program &&
+            a->field.type == b->field.type && strcmp(a->field.name, b->field.name) == 0);
+}
+
 /* Aggregates of one expression share its values. */
 static Status bind_argument(Plan *plan, const Expr *expr, Reading reading, uint32_t *index,
                             Error *err) {
@@ -44,16 +54,13 @@ static Status bind_argument(Plan *plan, const Expr *expr, Reading reading, uint3
     const Scope scope = frame_scope(&plan->frame);
     uint32_t slot = 0;
     TRY(frame_compile(&plan->frame, expr, &scope, reading, &slot, err));
-    const Slot *const made = frame_slot(&plan->frame, slot);
     for (*index = 0; *index < slot_list_count(&grouping->values); ++*index) {
-        const Slot *const other = frame_slot(&plan->frame, slot_list_at(&grouping->values, *index));
-        if (other == made ||
-            (other->program && made->program && other->field.type == made->field.type &&
-             strcmp(other->field.name, made->field.name) == 0)) {
+        if (is_same_value(plan, slot, slot_list_at(&grouping->values, *index))) {
             return OK;
         }
     }
-    const Type type = field_holds_text(&made->field) ? TYPE_TEXT : made->field.type;
+    const Field *const field = &frame_slot(&plan->frame, slot)->field;
+    const Type type = field_holds_text(field) ? TYPE_TEXT : field->type;
     BUFFER_PUSH(&grouping->value_types, type);
     TRY(buffer_check(&grouping->value_types, err));
     return slot_list_add(&grouping->values, &plan->frame, slot, err);
@@ -159,6 +166,7 @@ Status bind_grouping(Plan *plan, Error *err) {
     Grouping *const grouping = &plan->grouping;
     Frame *const frame = &grouping->frame;
     *frame = (Frame){.runtime = plan->runtime, .label = "the groups", .has_names = true};
+    grouping->first_own_slot = BUFFER_COUNT(&plan->frame.slots, Slot);
     TRY(bind_keys(plan, err));
     GroupScope context = {plan, false};
     const Scope scope = scope_of(&context);
