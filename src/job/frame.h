@@ -26,12 +26,19 @@ typedef struct Slot {
     SlotKind kind;
     Field field;
     uint32_t source; /* a slot, or NO_SLOT */
-    uint32_t
-        column;  /* of the input that it stems from, or NO_SLOT; joined: its place in `joined` */
+    /* The input's column that it stems from, or NO_SLOT. For a joined one, its place in `joined`.
+     */
+    uint32_t column;
     uint8_t use; /* of that column, as USE_ flags */
     Program *program;
     Buffer nulls; /* const char * */
 } Slot;
+
+/* The slots that it is made from, which all come before it. */
+static inline const uint32_t *slot_sources(const Slot *slot, uint32_t *count) {
+    *count = slot->source != NO_SLOT;
+    return slot->program ? program_inputs(slot->program, count) : &slot->source;
+}
 
 /* A list of slots, with their fields side by side as operators want them. */
 typedef struct SlotList {

@@ -35,12 +35,9 @@ static Status note_need(PassState *state, uint32_t index, bool *is_needed, Error
     const Frame *const frame = state->pass->frame;
     const Slot *const slot = frame_slot(frame, index);
     uint32_t count = 0;
-    const uint32_t *const inputs = slot->program ? program_inputs(slot->program, &count) : NULL;
+    const uint32_t *const sources = slot_sources(slot, &count);
     for (uint32_t i = 0; i < count; i++) {
-        is_needed[inputs[i]] = true;
-    }
-    if (slot->source != NO_SLOT) {
-        is_needed[slot->source] = true;
+        is_needed[sources[i]] = true;
     }
     if (slot->column != NO_SLOT && slot->kind != SLOT_JOINED) {
         state->uses[slot->column] |= slot->use;
@@ -68,7 +65,6 @@ static Status prepare(PassState *state, Error *err) {
     if (pass->condition != NO_SLOT) {
         is_needed[pass->condition] = true;
     }
-    /* A slot comes after those it is made from. */
     for (uint32_t index = slots; index-- > 0;) {
         TRY(is_needed[index] ? note_need(state, index, is_needed, err) : OK);
     }

@@ -12,6 +12,8 @@ typedef struct SlotState {
     const Vector *made;
     uint32_t made_at; /* after this many narrowings */
     uint32_t value_at;
+    /* While it waits to be made: the slot that wants it, and how many of its sources are made. */
+    uint32_t wanted_by, sources_made;
     Vector own;
     Vector picked[MAX_NARROWINGS];
 } SlotState;
@@ -170,16 +172,6 @@ static Status parse(Rows *rows, uint32_t index, const Vector *cells, Vector *out
     return OK;
 }
 
-static Status compute(Rows *rows, const Slot *slot, SlotState *state, Error *err) {
-    uint32_t count = 0;
-    const uint32_t *const inputs = program_inputs(slot->program, &count);
-    for (uint32_t i = 0; i < count; i++) {
-        const Vector *input = NULL;
-        TRY(rows_get(rows, inputs[i], &input, err));
-    }
-    return program_run(slot->program, rows->values, rows->count, &state->made, err);
-}
-
 static Status number_rows(const Rows *rows, SlotKind kind, Vector *out, Error *err) {
     const Cursor *const cursor = rows->cursor;
     uint64_t first = row_position(rows->frame->runtime, cursor->row);
@@ -209,14 +201,14 @@ static Status name_file(const Rows *rows, Vector *out, Error *err) {
     return OK;
 }
 
+/* The values of its sources are up to date. */
 static Status make(Rows *rows, uint32_t index, SlotState *state, Error *err) {
     const Slot *const slot = frame_slot(rows->frame, index);
     const Isa isa = rows->frame->runtime->isa;
     Vector *const out = &state->own;
     state->made = out;
     state->made_at = rows->narrowings;
-    const Vector *source = out;
-    TRY(slot->source == NO_SLOT ? OK : rows_get(rows, slot->source, &source, err));
+    const Vector *const source = slot->source == NO_SLOT ? out : rows->values[slot->source];
     switch (slot->kind) {
     case SLOT_LOADED:
         return load(rows, index, out, err);
@@ -231,7 +223,7 @@ static Status make(Rows *rows, uint32_t index, SlotState *state, Error *err) {
     case SLOT_PRINTED:
         return vector_format(out, source, frame_slot(rows->frame, slot->source)->field.type, err);
     case SLOT_COMPUTED:
-        return compute(rows, slot, state, err);
+        return program_run(slot->program, rows->values, rows->count, &state->made, err);
     case SLOT_FILE:
         return name_file(rows, out, err);
     default:
@@ -239,7 +231,7 @@ static Status make(Rows *rows, uint32_t index, SlotState *state, Error *err) {
     }
 }
 
-Status rows_get(Rows *rows, uint32_t slot, const Vector **vector, Error *err) {
+static Status bring_up_to_date(Rows *rows, uint32_t slot, Error *err) {
     SlotState *const state = &rows->states[slot];
     if (state->selection != rows->selection) {
         TRY(make(rows, slot, state, err));
@@ -252,6 +244,28 @@ Status rows_get(Rows *rows, uint32_t slot, const Vector **vector, Error *err) {
         TRY(vector_gather(picked, state->made, rows->in_earlier[state->made_at], rows->count, err));
         state->value_at = rows->narrowings;
         rows->values[slot] = picked;
+    }
+    return OK;
+}
+
+static uint32_t want(Rows *rows, uint32_t slot, uint32_t wanted_by) {
+    rows->states[slot].wanted_by = wanted_by;
+    rows->states[slot].sources_made = 0;
+    return slot;
+}
+
+/* Sources first, and without recursion, since a chain of --let has no limit. */
+Status rows_get(Rows *rows, uint32_t slot, const Vector **vector, Error *err) {
+    for (uint32_t at = want(rows, slot, NO_SLOT); at != NO_SLOT;) {
+        SlotState *const state = &rows->states[at];
+        uint32_t count = 0;
+        const uint32_t *const sources = slot_sources(frame_slot(rows->frame, at), &count);
+        if (state->selection != rows->selection && state->sources_made < count) {
+            at = want(rows, sources[state->sources_made++], at);
+        } else {
+            TRY(bring_up_to_date(rows, at, err));
+            at = state->wanted_by;
+        }
     }
     *vector = rows->values[slot];
     return OK;
