@@ -20,6 +20,12 @@ Text text_trim(Text text) {
 }
 
 bool text_equal_folded(Text a, Text b) {
+    /* A name is compared with every column's, and most differ within their leading ASCII. */
+    for (size_t i = 0; i < a.size && i < b.size && !((a.data[i] | b.data[i]) & 0x80); i++) {
+        if ((a.data[i] ^ b.data[i]) & ~('a' ^ 'A')) {
+            return false;
+        }
+    }
     int order = 1;
     return u8_casecmp((const uint8_t *)a.data, a.size, (const uint8_t *)b.data, b.size, NULL, NULL,
                       &order) == 0 &&

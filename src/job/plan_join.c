@@ -1,6 +1,8 @@
 /* Binds a join's keys, and adds the right side's columns to the job's. */
 #include "job/plan.h"
 
+#include "base/name_set.h"
+
 static bool goes_by_value(const Column *column) {
     return column->field.type != TYPE_TEXT && (column->is_declared || !column->field.is_cell);
 }
@@ -33,13 +35,32 @@ static Status bind_key(Plan *plan, const JoinKeyOption *key, bool *is_key, Error
     return slot_list_add(&join->right_keys, &join->frame, slot, err);
 }
 
-static bool is_taken(const Frame *frame, const char *name) {
+static Status add_right_columns(Plan *plan, const bool *is_key, Error *err) {
+    Frame *const frame = &plan->frame;
+    const Join *const join = &plan->join;
+    NameSet taken;
+    TRY(name_set_init(&taken, &frame->arena,
+                      frame_name_count(frame) + frame_name_count(&join->frame), err));
+    uint32_t position = 0;
     for (uint32_t i = 0; i < frame_name_count(frame); i++) {
-        if (strcmp(frame_column(frame, i)->field.name, name) == 0) {
-            return true;
-        }
+        position += !frame_column(frame, i)->is_hidden;
+        name_set_take(&taken, frame_column(frame, i)->field.name);
     }
-    return false;
+    for (uint32_t i = 0; i < frame_name_count(&join->frame); i++) {
+        Column column = *frame_column(&join->frame, i);
+        /* The right keys can still be named, which tells the rows that found no match. */
+        column.is_hidden |= is_key[i] || join->inputs.is_void;
+        position += !column.is_hidden;
+        const char **const name = &column.field.name;
+        if (!join->frame.has_names && !column.is_hidden) {
+            *name = arena_printf(&frame->arena, "c%u", position);
+        }
+        while (*name && !name_set_take(&taken, *name)) {
+            *name = arena_printf(&frame->arena, "right_%s", *name);
+        }
+        TRY(*name ? frame_add_joined(frame, &column, i, err) : fail_memory(err));
+    }
+    return OK;
 }
 
 Status bind_join(Plan *plan, Error *err) {
@@ -56,24 +77,7 @@ Status bind_join(Plan *plan, Error *err) {
     for (uint32_t i = 0; i < BUFFER_COUNT(&options->join_keys, JoinKeyOption); i++) {
         TRY(bind_key(plan, &BUFFER_ITEMS(&options->join_keys, JoinKeyOption)[i], is_key, err));
     }
-    uint32_t position = 0;
-    for (uint32_t i = 0; i < frame_name_count(frame); i++) {
-        position += !frame_column(frame, i)->is_hidden;
-    }
-    for (uint32_t i = 0; i < frame_name_count(&join->frame); i++) {
-        Column column = *frame_column(&join->frame, i);
-        /* The right keys can still be named, which tells the rows that found no match. */
-        column.is_hidden |= is_key[i] || join->inputs.is_void;
-        const char **const name = &column.field.name;
-        position += !column.is_hidden;
-        if (!join->frame.has_names && !column.is_hidden) {
-            *name = arena_printf(&frame->arena, "c%u", position);
-        }
-        while (*name && is_taken(frame, *name)) {
-            *name = arena_printf(&frame->arena, "right_%s", *name);
-        }
-        TRY(*name ? frame_add_joined(frame, &column, i, err) : fail_memory(err));
-    }
+    TRY(add_right_columns(plan, is_key, err));
     frame->label = arena_printf(&frame->arena, "%s or %s", frame->label, join->frame.label);
     return frame->label ? OK : fail_memory(err);
 }

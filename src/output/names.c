@@ -1,23 +1,8 @@
 #include "output/names.h"
 
+#include "base/name_set.h"
+
 #include <inttypes.h>
-#include <search.h>
-
-typedef struct Taken {
-    const char *name;
-    uint32_t suffix; /* the last one tried on it */
-} Taken;
-
-static int compare_taken(const void *a, const void *b) {
-    return strcmp(((const Taken *)a)->name, ((const Taken *)b)->name);
-}
-
-/* The entry of that name, which is `*wish` if it was free; NULL when memory runs out. */
-static Taken *take(void **tree, Taken *wish, const char *name) {
-    *wish = (Taken){name, 1};
-    Taken *const *const node = name ? tsearch(wish, tree, compare_taken) : NULL;
-    return node ? *node : NULL;
-}
 
 static bool can_be_link(const char *name) {
     return *name && strcmp(name, ".") != 0 && !strchr(name, '/');
@@ -34,46 +19,24 @@ static const char *as_link(Arena *arena, const char *name, uint32_t index) {
     return copy;
 }
 
-static bool assign(const OutputSchema *schema, bool for_hdf5, Arena *arena, void **tree,
-                   const char **names) {
-    Taken *const taken = arena_array(arena, schema->count, sizeof *taken);
-    for (uint32_t i = 0; taken && i < schema->count; i++) {
-        const char *const name = schema->fields[i].name;
-        if (!for_hdf5 || can_be_link(name)) {
-            const Taken *const holder = take(tree, &taken[i], name);
-            if (!holder) {
-                return false;
-            }
-            names[i] = holder == &taken[i] ? name : NULL;
-        }
-    }
-    for (uint32_t i = 0; taken && i < schema->count; i++) {
-        if (names[i]) {
-            continue;
-        }
-        const char *const name = schema->fields[i].name;
-        Taken *const first = take(tree, &taken[i], for_hdf5 ? as_link(arena, name, i) : name);
-        for (const Taken *holder = first; holder != &taken[i];) {
-            if (!holder) {
-                return false;
-            }
-            holder = take(tree, &taken[i],
-                          arena_printf(arena, "%s_%" PRIu32, first->name, ++first->suffix));
-        }
-        names[i] = taken[i].name;
-    }
-    return taken != NULL;
-}
-
-static void keep_entry(void *entry) {
-    (void)entry;
-}
-
 Status names_make_unique(const OutputSchema *schema, bool for_hdf5, Arena *arena,
                          const char ***names, Error *err) {
-    *names = arena_array(arena, schema->count, sizeof **names);
-    void *tree = NULL;
-    const bool is_done = *names && assign(schema, for_hdf5, arena, &tree, *names);
-    tdestroy(tree, keep_entry);
-    return is_done ? OK : fail_memory(err);
+    NameSet taken;
+    TRY(name_set_init(&taken, arena, schema->count, err));
+    const char **const unique = *names = arena_array(arena, schema->count, sizeof *unique);
+    if (!unique) {
+        return fail_memory(err);
+    }
+    for (uint32_t i = 0; i < schema->count; i++) {
+        const char *const name = schema->fields[i].name;
+        unique[i] = (!for_hdf5 || can_be_link(name)) && name_set_take(&taken, name) ? name : NULL;
+    }
+    for (uint32_t i = 0; i < schema->count; i++) {
+        const char *const name = schema->fields[i].name;
+        if (!unique[i]) {
+            unique[i] = name_set_take_variant(&taken, for_hdf5 ? as_link(arena, name, i) : name);
+            TRY(unique[i] ? OK : fail_memory(err));
+        }
+    }
+    return OK;
 }

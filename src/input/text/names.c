@@ -1,14 +1,9 @@
 #include "input/text/names.h"
 
-#define XXH_INLINE_ALL
+#include "base/name_set.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
-#include <xxhash.h>
-
-typedef struct NameSlot {
-    const char *name;
-    uint32_t copies;
-} NameSlot;
 
 static bool is_position(const char *reference, uint64_t *position) {
     const char *const digits = reference + (*reference == 'c' || *reference == 'C');
@@ -40,41 +35,25 @@ uint32_t names_last_position(const InputOptions *options) {
     return (uint32_t)min_u64(last, UINT32_MAX);
 }
 
-static NameSlot *find_slot(NameSlot *slots, size_t count, const char *name) {
-    size_t at = XXH3_64bits(name, strlen(name)) % count;
-    while (slots[at].name && strcmp(slots[at].name, name) != 0) {
-        at = (at + 1) % count;
-    }
-    return &slots[at];
-}
-
 /* The first of each name keeps it, so a made-up name never takes one that the file has. */
 static Status make_distinct(Schema *schema, Arena *arena, Error *err) {
-    const size_t count = 2 * (size_t)schema->count + 1;
-    NameSlot *const slots = arena_array(arena, count, sizeof *slots);
-    if (!slots) {
+    NameSet taken;
+    TRY(name_set_init(&taken, arena, schema->count, err));
+    bool *const keeps = arena_array(arena, schema->count, sizeof *keeps);
+    if (!keeps) {
         return fail_memory(err);
     }
-    for (uint32_t i = schema->count; i-- > 0;) {
+    for (uint32_t i = 0; i < schema->count; i++) {
         const char *const name = schema->columns[i].field.name;
-        if (name) {
-            *find_slot(slots, count, name) = (NameSlot){name, 1};
-        }
+        keeps[i] = name && name_set_take(&taken, name);
     }
     for (uint32_t i = 0; i < schema->count; i++) {
-        const char *name = schema->columns[i].field.name;
-        name = name ? name : arena_printf(arena, "c%" PRIu32, i + 1);
-        NameSlot *const first = name ? find_slot(slots, count, name) : NULL;
-        NameSlot *slot = first;
-        while (slot && slot->name && slot->name != name) {
-            name = arena_printf(arena, "%s_%" PRIu32, first->name, ++first->copies);
-            slot = name ? find_slot(slots, count, name) : NULL;
+        const char **const name = &schema->columns[i].field.name;
+        if (!keeps[i]) {
+            *name = name_set_take_variant(&taken,
+                                          *name ? *name : arena_printf(arena, "c%" PRIu32, i + 1));
+            TRY(*name ? OK : fail_memory(err));
         }
-        if (!slot) {
-            return fail_memory(err);
-        }
-        *slot = slot->name ? *slot : (NameSlot){name, 1};
-        schema->columns[i].field.name = name;
     }
     return OK;
 }
