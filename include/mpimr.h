@@ -108,7 +108,7 @@ MPIMR_API mpimr_status mpimr_job_explain_crash(const mpimr_job *job, mpimr_error
 
 typedef struct mpimr_progress {
     const char *phase;
-    const char *unit; /* "B" or "rows" */
+    const char *unit; /* "B", "rows" or "tasks" */
     uint64_t done;
     uint64_t total; /* 0 when unknown */
     double seconds; /* in this phase */

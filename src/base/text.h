@@ -37,6 +37,11 @@ static inline uint64_t load_u64(const void *from) {
     return value;
 }
 
+/* For qsort() and bsearch(). */
+static inline int compare_u64(const void *left, const void *right) {
+    return (load_u64(left) > load_u64(right)) - (load_u64(left) < load_u64(right));
+}
+
 static inline uint64_t min_u64(uint64_t a, uint64_t b) {
     return a < b ? a : b;
 }

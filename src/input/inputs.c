@@ -147,16 +147,12 @@ Status inputs_check_unchanged(const Inputs *inputs, size_t file, Stamp stamp, Er
     return memcmp(&now, &stamp, sizeof now) ? fail_changed(path, err) : OK;
 }
 
-Status inputs_open_file(Inputs *inputs, size_t file, Table **table, Stamp *stamp, Error *err) {
-    *stamp = inputs->listing.files[file].stamp;
-    if (inputs->open) {
-        return inputs->open(inputs->open_context, table, err);
-    }
-    if (inputs->held[file]) {
-        *table = inputs->held[file];
-        inputs->held[file] = NULL;
-        return OK;
-    }
+static const InputOptions *options_for(const Inputs *inputs, size_t file) {
+    return file > inputs->first_file ? &inputs->later_options : &inputs->options;
+}
+
+Status inputs_open_if_text(Inputs *inputs, size_t file, Table **table, Stamp *stamp, Error *err) {
+    *table = NULL;
     const InputFile *const input = inputs_file(inputs, file);
     const bool is_copy = inputs->copies && inputs->copies[file] >= 0;
     const int fd = is_copy ? dup(inputs->copies[file]) : open_path(input->path);
@@ -165,8 +161,6 @@ Status inputs_open_file(Inputs *inputs, size_t file, Table **table, Stamp *stamp
         return inputs->runtime->rank && errno == ENOENT ? fail_on_node(inputs, err)
                                                         : MPIMR_ERROR_DATA;
     }
-    const InputOptions *const options =
-        file > inputs->first_file ? &inputs->later_options : &inputs->options;
     Status status = has_stamp(inputs, file) ? check_as_listed(inputs, file, fd, stamp, err) : OK;
     bool is_hdf5 = false;
     if (status == OK && has_stamp(inputs, file)) {
@@ -178,11 +172,27 @@ Status inputs_open_file(Inputs *inputs, size_t file, Table **table, Stamp *stamp
     }
     if (status == OK && !is_hdf5) {
         inputs->has_text = true;
-        return text_table_open(inputs->runtime, input, fd, options, table, err);
+        return text_table_open(inputs->runtime, input, fd, options_for(inputs, file), table, err);
     }
     close(fd);
     inputs->has_hdf5 |= is_hdf5;
-    return is_hdf5 ? hdf5_table_open(inputs->runtime, input, options, table, err) : status;
+    return status;
+}
+
+Status inputs_open_file(Inputs *inputs, size_t file, Table **table, Stamp *stamp, Error *err) {
+    *stamp = inputs->listing.files[file].stamp;
+    if (inputs->open) {
+        return inputs->open(inputs->open_context, table, err);
+    }
+    if (inputs->held[file]) {
+        *table = inputs->held[file];
+        inputs->held[file] = NULL;
+        return OK;
+    }
+    TRY(inputs_open_if_text(inputs, file, table, stamp, err));
+    return *table ? OK
+                  : hdf5_table_open(inputs->runtime, inputs_file(inputs, file),
+                                    options_for(inputs, file), table, err);
 }
 
 bool inputs_match_column(const Inputs *inputs, const Schema *own, uint32_t column,

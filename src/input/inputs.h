@@ -64,6 +64,8 @@ static inline const InputFile *inputs_file(const Inputs *inputs, size_t file) {
 
 /* Local. `stamp` is for inputs_check_unchanged(), once the file has been read. */
 Status inputs_open_file(Inputs *inputs, size_t file, Table **table, Stamp *stamp, Error *err);
+/* The same for a listed file that is not open yet, but an HDF5 file leaves `*table` NULL. */
+Status inputs_open_if_text(Inputs *inputs, size_t file, Table **table, Stamp *stamp, Error *err);
 Status inputs_check_unchanged(const Inputs *inputs, size_t file, Stamp stamp, Error *err);
 /* Local. Where column `column` of the shared schema is in one file's own. */
 bool inputs_match_column(const Inputs *inputs, const Schema *own, uint32_t column, uint32_t *index);

@@ -106,10 +106,6 @@ static Status list_winners(Execution *run, Buffer *positions, Error *err) {
     return buffer_check(positions, err);
 }
 
-static int compare_positions(const void *left, const void *right) {
-    return (load_u64(left) > load_u64(right)) - (load_u64(left) < load_u64(right));
-}
-
 /* Leaves `winners` unallocated if ties make them too many. */
 static Status share_winners(Execution *run, Buffer *winners, Error *err) {
     Buffer mine = {0};
@@ -119,7 +115,7 @@ static Status share_winners(Execution *run, Buffer *winners, Error *err) {
     }
     buffer_free(&mine);
     if (status == OK && winners->size) {
-        qsort(winners->data, BUFFER_COUNT(winners, uint64_t), sizeof(uint64_t), compare_positions);
+        qsort(winners->data, BUFFER_COUNT(winners, uint64_t), sizeof(uint64_t), compare_u64);
     }
     return comm_agree(run->runtime, status, err);
 }

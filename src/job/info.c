@@ -3,9 +3,7 @@
 #include "comm/comm.h"
 #include "input/hdf5/hdf5_table.h"
 
-#include <fcntl.h>
 #include <inttypes.h>
-#include <unistd.h>
 #include <uniwidth.h>
 
 static int32_t width_of(const char *name) {
@@ -27,26 +25,14 @@ static void describe_columns(const Schema *schema, Buffer *out) {
     }
 }
 
-static Status find_signature(const InputFile *file, bool *is_hdf5, Error *err) {
-    const int fd = file->is_pipe ? -1 : open(file->path, O_RDONLY | O_CLOEXEC);
-    *is_hdf5 = false;
-    const Status status = fd >= 0 ? hdf5_is_file(fd, file, is_hdf5, err) : OK;
-    if (fd >= 0) {
-        close(fd);
-    }
-    return status;
-}
-
 static Status describe_file(Inputs *inputs, size_t index, Buffer *out, Error *err) {
     const InputFile *const file = inputs_file(inputs, index);
-    bool is_hdf5 = false;
-    TRY(find_signature(file, &is_hdf5, err));
-    if (is_hdf5) {
-        return hdf5_describe(inputs->runtime, file, &inputs->options, out, err);
-    }
     Table *table = NULL;
     Stamp stamp;
-    TRY(inputs_open_file(inputs, index, &table, &stamp, err));
+    TRY(inputs_open_if_text(inputs, index, &table, &stamp, err));
+    if (!table) {
+        return hdf5_describe(inputs->runtime, file, &inputs->options, out, err);
+    }
     buffer_append_escaped(out, text_of(file->path));
     if (file->is_pipe) {
         buffer_printf(out, ": text, from a pipe\n");

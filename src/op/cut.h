@@ -8,7 +8,7 @@
 #include "op/ranker.h"
 #include "op/sorter.h"
 
-enum { POSITION_BYTES = sizeof(uint64_t), GROUP_SIZE_BYTES = sizeof(uint32_t) };
+enum { GROUP_SIZE_BYTES = sizeof(uint32_t) };
 
 /* Start it as {spec}. */
 typedef struct Cut {

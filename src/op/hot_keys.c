@@ -24,17 +24,11 @@ void hot_keys_add(HotKeys *keys, uint32_t side, uint64_t hash) {
     sample->next_row += (step + 1) / 2 + jitter;
 }
 
-static int compare_hashes(const void *left, const void *right) {
-    const uint64_t a = load_u64(left);
-    const uint64_t b = load_u64(right);
-    return (a > b) - (a < b);
-}
-
 static void keep_hot(Buffer *all) {
     uint64_t *const hashes = BUFFER_ITEMS(all, uint64_t);
     const uint32_t count = BUFFER_COUNT(all, uint64_t);
     if (count) {
-        qsort(hashes, count, sizeof *hashes, compare_hashes);
+        qsort(hashes, count, sizeof *hashes, compare_u64);
     }
     size_t kept = 0;
     for (uint32_t first = 0, end = 0; first < count; first = end) {
@@ -68,7 +62,7 @@ Status hot_keys_settle(HotKeys *keys, Runtime *runtime, Status so_far, Error *er
 
 static int compare_without_side(const void *left, const void *right) {
     const uint64_t halves[] = {load_u64(left) >> 1, load_u64(right) >> 1};
-    return compare_hashes(&halves[0], &halves[1]);
+    return compare_u64(&halves[0], &halves[1]);
 }
 
 bool hot_keys_find(const HotKeys *keys, uint64_t hash, uint32_t *side) {

@@ -7,6 +7,8 @@
 
 typedef struct Sorter Sorter;
 
+enum { POSITION_BYTES = sizeof(uint64_t) }; /* of a row's position at the end of a key */
+
 /* Picks the rank for a key, in place of ranges. */
 typedef int32_t RouteFunction(void *context, Text key);
 

@@ -59,9 +59,6 @@ static Status check_options(const OutputOptions *options, Error *err) {
     if (options->compress && format != FORMAT_HDF5) {
         return fail_usage(err, "--compress is for HDF5 output, as in -o out.h5");
     }
-    if (options->force_header && options->omit_header) {
-        return fail_usage(err, "--out-header and --no-out-header cannot both be given");
-    }
     if ((options->force_header || options->omit_header) &&
         (format == FORMAT_JSONL || format == FORMAT_HDF5 || format == FORMAT_MEMORY)) {
         return fail_usage(err, "--%sout-header is for tsv, csv and table output",
@@ -170,7 +167,6 @@ bool output_wants_rehearsal(const Output *output) {
 
 Status output_end_rehearsal(Output *output, Status so_far, Error *err) {
     TRY(comm_agree(output->runtime, so_far, err));
-
     output->rows = 0;
     return output->functions->end_rehearsal(output->writer, err);
 }

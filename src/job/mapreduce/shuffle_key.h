@@ -6,7 +6,7 @@
 #include "base/ordered.h"
 #include "job/mapreduce/task.h"
 
-enum { PIECE_BYTES = 8, MARKED_PIECE_BYTES = PIECE_BYTES + 1, POSITION_BYTES = 8 };
+enum { PIECE_BYTES = 8, MARKED_PIECE_BYTES = PIECE_BYTES + 1 };
 
 static inline size_t shuffle_key_size(size_t key_size) {
     return (1 + (key_size - (key_size > 0)) / PIECE_BYTES) * MARKED_PIECE_BYTES + POSITION_BYTES;
