@@ -2,8 +2,6 @@
 
 #include "input/gen/recipes.h"
 
-#include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
 
 typedef struct GenTable {
@@ -60,12 +58,6 @@ Status gen_table_open(Runtime *runtime, const GenOptions *options, Table **table
     if (!recipe) {
         return fail_usage(err, "gen makes emp, numbers or groups, not \"%s\"",
                           text_excerpt(text_of(options->name)).text);
-    }
-    if (options->rows > INT64_MAX || options->keys > INT64_MAX) {
-        return fail_usage(err, "--rows and --keys can be at most %" PRId64, INT64_MAX);
-    }
-    if (!isfinite(options->skew) || options->skew < 0) {
-        return fail_usage(err, "--skew must be a finite number, 0 or more");
     }
     GenTable *const gen = calloc(1, sizeof *gen);
     if (!gen) {

@@ -5,10 +5,10 @@
 
 typedef struct GenOptions {
     const char *name; /* emp, numbers or groups */
-    uint64_t rows;
+    uint64_t rows;    /* at most INT64_MAX, like the keys */
     uint64_t seed;
     uint64_t keys; /* 0 for the table's default */
-    double skew;
+    double skew;   /* finite, and 0 or more */
 } GenOptions;
 
 /* A piece of this table counts rows, not bytes. */

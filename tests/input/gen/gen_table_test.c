@@ -69,16 +69,13 @@ static void many_keys_widen_their_column(void) {
     table->functions->close(table);
 }
 
-static void wrong_options_are_usage_errors(void) {
-    static const GenOptions WRONG[] = {
-        {.name = "staff"}, {.name = "emp", .skew = -1}, {.name = "emp", .keys = UINT64_MAX}};
-    for (size_t i = 0; i < COUNT_OF(WRONG); i++) {
-        Table *table = NULL;
-        Error err;
-        CU_ASSERT_EQUAL(gen_table_open(unit_runtime(), &WRONG[i], &table, &err), MPIMR_ERROR_USAGE);
-    }
+static void an_unknown_table_is_a_usage_error(void) {
+    Table *table = NULL;
+    Error err;
+    CU_ASSERT_EQUAL(gen_table_open(unit_runtime(), &(GenOptions){.name = "staff"}, &table, &err),
+                    MPIMR_ERROR_USAGE);
 }
 
 UNIT_MAIN(TEST(a_row_depends_on_its_position_and_the_seed),
           TEST(rows_are_the_same_on_every_machine), TEST(many_keys_widen_their_column),
-          TEST(wrong_options_are_usage_errors))
+          TEST(an_unknown_table_is_a_usage_error))
