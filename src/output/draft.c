@@ -94,6 +94,11 @@ void draft_reserve(const Draft *draft, uint64_t offset, uint64_t size) {
     fallocate(draft->fd, 0, (off_t)offset, (off_t)size);
 }
 
+/* Each rank syncs its own bytes, which may lie in its own node's cache. */
+static Status make_durable(const Target *target, const Draft *draft, Error *err) {
+    return draft->is_open ? target_sync(target, draft->fd, err) : OK;
+}
+
 /* A network file system may report a failed write only here. */
 static Status close_checked(const Target *target, Draft *draft, Error *err) {
     const bool was_open = draft->is_open;
@@ -111,6 +116,7 @@ static Status hand_over(Target *target, Draft *draft, Error *err) {
 }
 
 Status draft_finish(Runtime *runtime, Target *target, Status so_far, Draft *draft, Error *err) {
+    so_far = so_far == OK ? make_durable(target, draft, err) : so_far;
     if (so_far == OK && runtime->rank) {
         so_far = close_checked(target, draft, err);
     }
@@ -122,6 +128,7 @@ Status draft_move(const Target *target, Draft *draft, const char *folder, const 
                   Error *err) {
     char path[PATH_MAX];
     TRY(target_join(target, folder, name, path, err));
+    TRY(make_durable(target, draft, err));
     TRY(give_name(target, draft, err));
     TRY(close_checked(target, draft, err));
     if (rename(draft->path, path) != 0) {

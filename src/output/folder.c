@@ -64,9 +64,20 @@ void folder_remove(const char *path) {
     rmdir(path);
 }
 
+/* The old files go only once the swap is on the disk, as far as that can be had: the new output
+ * stands by now, so nothing here may fail the job. */
+static void remove_replaced(const Target *target, const char *old) {
+    const int parent = open(target->parent, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (parent >= 0) {
+        fsync(parent);
+        close(parent);
+    }
+    folder_remove(old);
+}
+
 static Status replace(const Target *target, const char *path, Error *err) {
     if (renameat2(AT_FDCWD, path, AT_FDCWD, target->path, RENAME_EXCHANGE) == 0) {
-        folder_remove(path);
+        remove_replaced(target, path);
         return OK;
     }
     char aside[PATH_MAX];
@@ -80,7 +91,7 @@ static Status replace(const Target *target, const char *path, Error *err) {
                    ? status
                    : error_prefix(status, err, "the old output is now %s", aside);
     }
-    folder_remove(aside);
+    remove_replaced(target, aside);
     return OK;
 }
 
@@ -90,7 +101,9 @@ Status folder_publish(const Target *target, const char *path, Error *err) {
         return fail_errno(err, target->shown, "create");
     }
     target_pass_on_access(target, fd);
+    const Status synced = target_sync(target, fd, err);
     close(fd);
+    TRY(synced);
     if (!target->may_replace || access(target->path, F_OK) != 0) {
         return target_claim(target, path, err);
     }

@@ -40,6 +40,13 @@ void target_pass_on_access(const Target *target, int fd) {
     }
 }
 
+Status target_sync(const Target *target, int fd, Error *err) {
+    /* EINVAL is from a file system that has no such thing. */
+    return !target->exists || fsync(fd) == 0 || errno == EINVAL
+               ? OK
+               : fail_errno(err, target->shown, "write");
+}
+
 static Status fail_exists(const Target *target, Error *err) {
     return fail_usage(err, "%s exists already (--overwrite replaces it)", target->shown);
 }

@@ -49,5 +49,8 @@ Status target_join(const Target *target, const char *folder, const char *name, c
 Status target_temporary(const Target *target, char *path, Error *err);
 /* Gives `fd` the owner and permissions of what it is to replace, as far as that is allowed. */
 void target_pass_on_access(const Target *target, int fd);
+/* Waits until the file or folder `fd` is on the disk, if it is to replace an old output. A rename
+ * may get there before the data does, and a power cut would then lose both results. */
+Status target_sync(const Target *target, int fd, Error *err);
 /* Renames `from` to the target, unless something has taken that name. */
 Status target_claim(const Target *target, const char *from, Error *err);

@@ -75,6 +75,12 @@ WRAP(ssize_t, pread, EIO, -1, (int fd, void *to, size_t size, off_t at), (fd, to
 WRAP(ssize_t, write, ENOSPC, -1, (int fd, const void *from, size_t size), (fd, from, size))
 WRAP(ssize_t, pwrite, ENOSPC, -1, (int fd, const void *from, size_t size, off_t at),
      (fd, from, size, at))
+
+/* Thousands of real ones would only wait for the disk. */
+int __wrap_fsync(int fd) {
+    (void)fd;
+    return fails(EIO) ? -1 : 0;
+}
 /* NOLINTEND(bugprone-reserved-identifier, bugprone-macro-parentheses) */
 
 static const char ROWS[] = "k,v\na,1\nb,2\nb,x\nc,3\na,4\n";

@@ -64,6 +64,7 @@ WATCH(ssize_t, pread, fd, (int fd, void *to, size_t size, off_t at), (fd, to, si
 WATCH(ssize_t, write, fd, (int fd, const void *from, size_t size), (fd, from, size))
 WATCH(ssize_t, pwrite, fd, (int fd, const void *from, size_t size, off_t at), (fd, from, size, at))
 WATCH(int, close, fd, (int fd), (fd))
+WATCH(int, fsync, fd, (int fd), (fd))
 WATCH(int, rename, -1, (const char *from, const char *to), (from, to))
 WATCH(int, renameat2, -1, (int here, const char *from, int there, const char *to, unsigned flags),
       (here, from, there, to, flags))
