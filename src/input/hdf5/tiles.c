@@ -10,7 +10,7 @@ enum {
     SMALL_BANDS = 256 << 10, /* bands are kept together up to this, to fill a batch */
     HUGE_PAGE = 2 << 20,
     CACHE_LINE = 64,
-    TILE_PAD = VECTOR_PAD * sizeof(uint64_t)
+    TILE_PAD = PEEK_PAD + VECTOR_PAD * sizeof(uint64_t)
 };
 
 static uint64_t divide_up(uint64_t a, uint64_t b) {
@@ -73,7 +73,11 @@ static Status plan_slots(Tiles *tiles, uint64_t limit, Error *err) {
     const uint64_t touched =
         max_u64(1, dataset->step > 1 ? min_u64(across, dataset->users) : across);
     const uint64_t tile_size = store->tile_elements * store->element_size;
-    const uint64_t to_fill_batch = divide_up(BATCH_ROWS * dataset->step, tiles->bands.size);
+    const Bands bands = tiles->bands;
+    const uint64_t all_bands =
+        dataset->elements / bands.period * divide_up(bands.period, bands.size);
+    const uint64_t to_fill_batch =
+        min_u64(all_bands, divide_up(BATCH_ROWS * dataset->step, bands.size));
     tiles->bands_kept =
         max_u64(1, min_u64(to_fill_batch, min_u64(SMALL_BANDS, limit) / tile_size / touched));
     tiles->slot_count = across * tiles->bands_kept;
