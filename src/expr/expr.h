@@ -82,6 +82,14 @@ const uint32_t *program_inputs(const Program *program, uint32_t *count);
  * lasts until the next run. */
 Status program_run(Program *program, const Vector *const *slots, uint32_t rows,
                    const Vector **result, Error *err);
+/* Both ends are included. */
+typedef struct Range {
+    double low, high;
+} Range;
+
+/* A range that holds every result that is not missing, given one for each input slot. It is NaN
+ * where none is known, as for anything but + - * /, sqrt and abs of floats. */
+Range program_range(Program *program, const Range *slots);
 void program_free(Program *program); /* NULL is fine */
 
 /* Lists the rows where a TYPE_BOOL result is true. `rows` has room for BATCH_ROWS + VECTOR_PAD. */

@@ -47,6 +47,7 @@ struct Step {
     /* The value in another storage, for the steps that use it. A constant's are made once. */
     Vector scaled, reals;
     uint64_t magnitude; /* of the integers behind `reals` */
+    Range range;        /* while program_range() runs */
     Step *next;         /* in the order of running */
 };
 

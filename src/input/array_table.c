@@ -84,7 +84,8 @@ static Status skip_losers(ArrayTable *self, const Cutoff *cutoff, Error *err) {
         const size_t end = run_end(array, self->first, is_packed ? SEARCHED_ROWS : BATCH_ROWS / 4);
         const char *values = NULL;
         TRY(pack(self, array, self->first, end, NULL, end - self->first, &values, err));
-        self->first += self->kernels->find(values, machine, interval, end - self->first);
+        self->first +=
+            search_kernels(self->runtime->isa)->find(values, machine, interval, end - self->first);
         if (self->first < end) {
             break;
         }
@@ -171,6 +172,17 @@ static Status load(Table *table, uint32_t column, const uint32_t *rows, uint32_t
     return OK;
 }
 
+static Status peek(Table *table, uint32_t column, StoredNumbers *out, Error *err) {
+    (void)err;
+    const ArrayTable *const self = (ArrayTable *)table;
+    const mpimr_array *const array = &self->arrays[column].array;
+    if (column < table->schema.count - EXTRA_COLUMNS && array->type != MPIMR_TEXT &&
+        array->count - self->end >= PEEK_PAD) {
+        *out = (StoredNumbers){elements_from(array, self->first), TYPES[array->type].machine};
+    }
+    return OK;
+}
+
 static void close_table(Table *table) {
     buffer_free(&((ArrayTable *)table)->packed);
     free(table);
@@ -204,7 +216,7 @@ static Status check_array(const NamedArray *named, const NamedArray *first, Erro
 Status array_table_open(Runtime *runtime, const NamedArray *arrays, uint32_t count, Table **table,
                         Error *err) {
     static const TableFunctions FUNCTIONS = {
-        .begin = begin, .next = next, .load = load, .close = close_table};
+        .begin = begin, .next = next, .load = load, .peek = peek, .close = close_table};
     for (uint32_t i = 0; i < count; i++) {
         TRY(check_array(&arrays[i], arrays, err));
     }

@@ -38,9 +38,12 @@ static Status check_nothing_is_lost(const Cursor *cursor, const bool *wanted, Er
     const Schema *const own = &cursor->table->schema;
     for (uint32_t i = 0, index = 0; i < own->count; i++) {
         const char *const name = own->columns[i].field.name;
-        const bool is_shared = own->has_names && inputs->schema.has_names
-                                   ? wanted[i] || schema_find_name(&inputs->schema, name, &index)
-                                   : i < inputs->schema.count;
+        const bool is_in_place =
+            i < inputs->schema.count && strcmp(inputs->schema.columns[i].field.name, name) == 0;
+        const bool is_shared =
+            own->has_names && inputs->schema.has_names
+                ? wanted[i] || is_in_place || schema_find_name(&inputs->schema, name, &index)
+                : i < inputs->schema.count;
         if (!is_shared && !own->columns[i].is_hidden) {
             return fail_usage(err, "%s has a column \"%s\" that %s lacks; choose with --select",
                               cursor_file(cursor)->path, text_excerpt(text_of(name)).text,
@@ -159,6 +162,14 @@ Status cursor_load(Cursor *cursor, uint32_t column, const uint32_t *rows, uint32
     }
     TRY(table->functions->load(table, index, rows, count, &cursor->unprinted, err));
     return vector_format(out, &cursor->unprinted, own->type, err);
+}
+
+Status cursor_peek_numbers(Cursor *cursor, uint32_t column, StoredNumbers *out, Error *err) {
+    Table *const table = cursor->table;
+    *out = (StoredNumbers){0};
+    return table->functions->peek
+               ? table->functions->peek(table, own_index(cursor, column), out, err)
+               : OK;
 }
 
 const CellStyle *cursor_style(const Cursor *cursor, uint32_t column) {

@@ -48,6 +48,8 @@ void cursor_close(Cursor *cursor);
 /* As TableFunctions.load, with text wherever the shared schema promises it. */
 Status cursor_load(Cursor *cursor, uint32_t column, const uint32_t *rows, uint32_t count,
                    Vector *out, Error *err);
+/* As TableFunctions.peek; `out` has no bytes where that gives none. */
+Status cursor_peek_numbers(Cursor *cursor, uint32_t column, StoredNumbers *out, Error *err);
 /* How the current file spells a column's cells. */
 const CellStyle *cursor_style(const Cursor *cursor, uint32_t column);
 const InputFile *cursor_file(const Cursor *cursor);

@@ -21,7 +21,7 @@ bool cutoff_interval(Machine machine, const Cutoff *cutoff, Interval *interval) 
         return !isnan(bound);
     }
     const bool is_signed = machine < MACHINE_U8;
-    const uint32_t bits = (8U << machine % MACHINE_U8) - is_signed;
+    const uint32_t bits = 8 * (uint32_t)machine_width(machine) - is_signed;
     const int64_t most = (int64_t)((UINT64_C(1) << bits) - 1);
     const int64_t least = is_signed ? -most - 1 : 0;
     const int64_t bound = integer_bound(cutoff->bound, cutoff->descending);

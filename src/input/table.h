@@ -4,8 +4,9 @@
 
 #include "base/runtime.h"
 #include "base/vector.h"
+#include "kernel/elements.h"
 
-enum { MAX_COLUMNS = 100000, MAX_ROW_BYTES = 64 << 20 };
+enum { MAX_COLUMNS = 100000, MAX_ROW_BYTES = 64 << 20, PEEK_PAD = 640 };
 
 typedef struct Column {
     Field field;      /* an unnamed column is called c1, c2, ... */
@@ -112,6 +113,11 @@ typedef struct RowBlock {
     bool has_invalid_text; /* some cell may not be UTF-8 */
 } RowBlock;
 
+typedef struct StoredNumbers {
+    Strided elements;
+    Machine machine;
+} StoredNumbers;
+
 typedef struct RowOrigin {
     uint64_t line;     /* counting the piece's first line as 1; 0 in a binary format */
     Text bytes;        /* the row as the file has it, without its line end */
@@ -129,6 +135,10 @@ typedef struct TableFunctions {
      * next(). A column may be loaded several times, or never: unloaded data should cost nothing. */
     Status (*load)(Table *table, uint32_t column, const uint32_t *rows, uint32_t count, Vector *out,
                    Error *err);
+    /* Optional. Where a column's numbers for the current block lie in memory, if they do so ready
+     * to be read; else `out` is left alone. Those of missing rows may be anything. They last until
+     * next(), and PEEK_PAD readable bytes follow the last. */
+    Status (*peek)(Table *table, uint32_t column, StoredNumbers *out, Error *err);
     /* Where a row of the current block came from. NULL in a binary format. */
     void (*origin)(Table *table, uint32_t row, RowOrigin *origin);
     /* Appends what `info` says of a text file's layout, as lines safe for a terminal. */

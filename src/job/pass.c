@@ -4,6 +4,7 @@
 #include "input/scan.h"
 #include "io/spool.h"
 #include "job/join.h"
+#include "job/sieve.h"
 
 typedef struct PassState {
     const Pass *pass;
@@ -17,6 +18,7 @@ typedef struct PassState {
     SlotList parsed, loaded_text;
     bool numbers_rows;
     uint32_t bounded_column; /* or NO_SLOT */
+    Sieve *sieve;            /* or NULL */
     size_t next_position;
     uint64_t bad_count;
     Spool *rejects;
@@ -72,6 +74,9 @@ static Status prepare(PassState *state, Error *err) {
     const bool can_skip = bounded && bounded->kind == SLOT_LOADED &&
                           type_is_number(bounded->field.type) && !state->parsed.slots.size;
     state->bounded_column = can_skip ? bounded->column : NO_SLOT;
+    if (bounded && bounded->kind != SLOT_LOADED && !state->parsed.slots.size && !pass->join) {
+        TRY(sieve_create(pass->frame, sink->bounded_slot, sink->is_descending, &state->sieve, err));
+    }
     return rows_create(pass->frame, batch_room, pass->join ? pass->join->payload_codec : NULL,
                        &state->rows, err);
 }
@@ -94,6 +99,9 @@ static Status start(void *context, Cursor *cursor, Error *err) {
     cursor->uses = state->uses;
     cursor->uses_all = pass->uses_all;
     state->bad_count = 0;
+    if (state->sieve) {
+        sieve_restart(state->sieve);
+    }
     if (pass->positions) {
         aim_at_next_position(state, cursor);
     }
@@ -110,9 +118,10 @@ static void list_rows(uint32_t *list, uint32_t count) {
     }
 }
 
-static void select_first_rows(PassState *state, Cursor *cursor) {
+static Status select_first_rows(PassState *state, Cursor *cursor, Error *err) {
     const Pass *const pass = state->pass;
     Rows *const rows = state->rows;
+    Number bound;
     rows_select(rows, NULL, cursor->block.rows, NULL);
     if (pass->positions) {
         uint32_t count = 0;
@@ -126,7 +135,13 @@ static void select_first_rows(PassState *state, Cursor *cursor) {
         list_rows(state->selected, rows->count);
         rows_select(rows, state->selected, rows_without_bad(rows, state->selected, rows->count),
                     NULL);
+    } else if (state->sieve && pass->sink.bound(pass->sink.context, &bound)) {
+        const uint32_t *left = NULL;
+        uint32_t count = 0;
+        TRY(sieve_rows(state->sieve, cursor, number_to_double(bound), &left, &count, err));
+        rows_select(rows, left, count, NULL);
     }
+    return OK;
 }
 
 static Status work_out(Rows *rows, const SlotList *list, Error *err) {
@@ -224,7 +239,7 @@ static Status consume(void *context, Cursor *cursor, bool *is_enough, Error *err
     const Pass *const pass = state->pass;
     const Sink *const sink = &pass->sink;
     rows_start_block(state->rows, cursor);
-    select_first_rows(state, cursor);
+    TRY(select_first_rows(state, cursor, err));
     if (state->rows->count) {
         TRY(pass->join ? join_into_sink(state, err) : filter_into_sink(state, err));
     }
@@ -279,6 +294,7 @@ Status pass_run(const Pass *pass, Error *err) {
         status = run_prepared(&state, err);
     }
     rows_free(state.rows);
+    sieve_free(state.sieve);
     spool_free(state.rejects);
     slot_list_free(&state.parsed);
     slot_list_free(&state.loaded_text);

@@ -1,5 +1,7 @@
 #include "kernel/elements.h"
 
+#include "kernel/loose.h"
+
 #include <math.h>
 
 #if defined(KERNEL_AVX2) || defined(KERNEL_AVX512)
@@ -8,18 +10,6 @@
 
 /* Called with constants, so that each call becomes a loop of its own for the vectoriser. */
 #define SPECIALISED static inline __attribute__((always_inline))
-#define LOOSE(type, name) typedef type name __attribute__((aligned(1), may_alias))
-
-LOOSE(int8_t, I8);
-LOOSE(int16_t, I16);
-LOOSE(int32_t, I32);
-LOOSE(int64_t, I64);
-LOOSE(uint8_t, U8);
-LOOSE(uint16_t, U16);
-LOOSE(uint32_t, U32);
-LOOSE(uint64_t, U64);
-LOOSE(float, F32);
-LOOSE(double, F64);
 
 SPECIALISED void pack_every(char *restrict to, const char *restrict from, size_t stride,
                             size_t width, size_t count) {
@@ -284,12 +274,6 @@ static void mask_nans(double *restrict values, uint8_t *restrict missing, size_t
     }
 }
 
-static void zero_missing(void *restrict values, const uint8_t *restrict missing, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        ((U64 *)values)[i] &= (uint64_t)missing[i] - 1;
-    }
-}
-
 static bool has_equal(const void *values, uint64_t bits, size_t count) {
     uint64_t found = 0;
     for (size_t i = 0; i < count; i++) {
@@ -313,83 +297,6 @@ static void rescale(double *to, const void *from, bool is_real, double factor, d
         RESCALE(I64, float)
     } else {
         RESCALE(I64, double)
-    }
-}
-
-/* Whole groups are tested without a branch; only the group with a match is searched. */
-#define DEFINE_FIND(name, Value, Flags)                                         \
-    static size_t name(const void *from, Value low, Value high, size_t count) { \
-        enum { GROUP = 1024 / sizeof(Value) };                                  \
-        const Value *const values = from;                                       \
-        size_t at = 0;                                                          \
-        for (Flags found = 0; at + GROUP <= count; at += GROUP) {               \
-            for (size_t i = 0; i < GROUP; i++) {                                \
-                const Value value = values[at + i];                             \
-                found |= ((value >= low) & (value <= high)) ? -1 : 0;           \
-            }                                                                   \
-            if (found) {                                                        \
-                break;                                                          \
-            }                                                                   \
-        }                                                                       \
-        while (at < count && !(values[at] >= low && values[at] <= high)) {      \
-            at++;                                                               \
-        }                                                                       \
-        return at;                                                              \
-    }
-
-DEFINE_FIND(find_i8, I8, int8_t)
-DEFINE_FIND(find_i16, I16, int16_t)
-DEFINE_FIND(find_i32, I32, int32_t)
-DEFINE_FIND(find_i64, I64, int64_t)
-DEFINE_FIND(find_u8, U8, int8_t)
-DEFINE_FIND(find_u16, U16, int16_t)
-DEFINE_FIND(find_u32, U32, int32_t)
-DEFINE_FIND(find_f32, F32, int32_t)
-DEFINE_FIND(find_f64, F64, int64_t)
-
-/* The width that most often has to keep up with memory, which the compiler's loop does not. */
-static size_t skip_i64(const char *from, int64_t low, int64_t high, size_t count) {
-    size_t at = 0;
-#if defined(KERNEL_AVX512)
-    enum { LANES = 8, GROUP = 16 * LANES };
-    const __m512i base = _mm512_set1_epi64(low);
-    const __m512i span = _mm512_sub_epi64(_mm512_set1_epi64(high), base);
-    for (; at + GROUP <= count; at += GROUP) {
-        __m512i least = _mm512_set1_epi64(-1);
-        for (size_t i = at; i < at + GROUP; i += LANES) {
-            least = _mm512_min_epu64(
-                least, _mm512_sub_epi64(_mm512_loadu_si512(from + i * sizeof low), base));
-        }
-        if (_mm512_cmple_epu64_mask(least, span)) {
-            break;
-        }
-    }
-#endif
-    return at + find_i64(from + at * sizeof low, low, high, count - at);
-}
-
-static size_t find(const char *from, Machine type, Interval interval, size_t count) {
-    const int64_t low = interval.ints.low;
-    const int64_t high = interval.ints.high;
-    switch (type) {
-    case MACHINE_I8:
-        return find_i8(from, (int8_t)low, (int8_t)high, count);
-    case MACHINE_I16:
-        return find_i16(from, (int16_t)low, (int16_t)high, count);
-    case MACHINE_I32:
-        return find_i32(from, (int32_t)low, (int32_t)high, count);
-    case MACHINE_U8:
-        return find_u8(from, (uint8_t)low, (uint8_t)high, count);
-    case MACHINE_U16:
-        return find_u16(from, (uint16_t)low, (uint16_t)high, count);
-    case MACHINE_U32:
-        return find_u32(from, (uint32_t)low, (uint32_t)high, count);
-    case MACHINE_F32:
-        return find_f32(from, (float)interval.reals.low, (float)interval.reals.high, count);
-    case MACHINE_F64:
-        return find_f64(from, interval.reals.low, interval.reals.high, count);
-    default:
-        return skip_i64(from, low, high, count);
     }
 }
 
@@ -425,9 +332,7 @@ const ElementKernels KERNEL_TABLE(element) = {
     .widen = widen,
     .mask_equal = mask_equal,
     .mask_nans = mask_nans,
-    .zero_missing = zero_missing,
     .has_equal = has_equal,
     .rescale = rescale,
-    .find = find,
     .fletcher32 = fletcher32,
 };

@@ -18,21 +18,15 @@ typedef enum Machine {
     MACHINE_F64
 } Machine;
 
+static inline size_t machine_width(Machine type) {
+    return type >= MACHINE_F16 ? (size_t)2 << (type - MACHINE_F16) : (size_t)1 << type % MACHINE_U8;
+}
+
 /* Element i starts at bytes + i * stride. */
 typedef struct Strided {
     const char *bytes;
     size_t stride;
 } Strided;
-
-/* Both ends are included. Integer types use `ints`, within their own range, and floats `reals`. */
-typedef union Interval {
-    struct {
-        int64_t low, high;
-    } ints;
-    struct {
-        double low, high;
-    } reals;
-} Interval;
 
 typedef struct ElementKernels {
     /* Puts elements side by side: the first `count` when `rows` is NULL, else those. */
@@ -48,15 +42,11 @@ typedef struct ElementKernels {
     /* Where a widened value has these bits, or is a NaN, sets `missing` and zeroes the value. */
     void (*mask_equal)(void *values, uint8_t *missing, uint64_t bits, size_t count);
     void (*mask_nans)(double *values, uint8_t *missing, size_t count);
-    void (*zero_missing)(void *values, const uint8_t *missing, size_t count);
     bool (*has_equal)(const void *values, uint64_t bits, size_t count);
     /* to[i] = from[i] * factor + addend, each step rounded to float if `is_single`. `from` holds
      * int64_t unless `is_real`, and may be `to`. */
     void (*rescale)(double *to, const void *from, bool is_real, double factor, double addend,
                     bool is_single, size_t count);
-    /* The position of the first element within the interval, else `count`. Not for MACHINE_U64 or
-     * MACHINE_F16. */
-    size_t (*find)(const char *from, Machine type, Interval interval, size_t count);
     /* Fletcher's two sums, modulo 65535, over big-endian 16-bit words: second << 16 | first. */
     uint32_t (*fletcher32)(const char *bytes, size_t size);
 } ElementKernels;

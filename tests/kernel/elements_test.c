@@ -1,4 +1,5 @@
 #include "kernel/padded.h"
+#include "kernel/search.h"
 #include "support/unit.h"
 
 #include <math.h>
@@ -13,10 +14,6 @@ static uint64_t seed = 1;
 
 static uint32_t below(uint64_t bound) {
     return (uint32_t)(unit_random(&seed) % bound);
-}
-
-static size_t width_of(Machine type) {
-    return type >= MACHINE_F16 ? 2U << (type - MACHINE_F16) : 1U << type % 4;
 }
 
 /* Runs `check` many times for each instruction set, on random bytes at any alignment. */
@@ -87,7 +84,6 @@ static void check_values(Isa isa, const char *from, size_t count) {
         found[k][1] = both[k]->has_equal(values[k], bits, count);
         both[k]->mask_equal(values[k], missing[k], bits, count);
         both[k]->rescale((double *)values[k], values[k], is_real, 0.1, 7, is_single, count);
-        both[k]->zero_missing(values[k], missing[k], count);
     }
     CU_ASSERT(memcmp(found[0], found[1], sizeof found[0]) == 0);
     CU_ASSERT(memcmp(missing[0], missing[1], count) == 0);
@@ -110,12 +106,12 @@ static void halves_widen_exactly(void) {
 }
 
 static void check_find(Isa isa, const char *from, size_t count) {
-    const ElementKernels *const kernels = element_kernels(isa);
+    const SearchKernels *const kernels = search_kernels(isa);
     const Machine type = below(MACHINE_F64 + 1);
     if (type == MACHINE_U64 || type == MACHINE_F16) {
         return;
     }
-    count = count * 2 * sizeof(uint64_t) / width_of(type);
+    count = count * 2 * sizeof(uint64_t) / machine_width(type);
     element_portable.widen(expected, from, type, count + 1);
     const int64_t *const ints = (const int64_t *)expected;
     const double *const reals = (const double *)expected;
@@ -132,6 +128,40 @@ static void check_find(Isa isa, const char *from, size_t count) {
 
 static void the_first_match_is_found(void) {
     repeat(check_find);
+}
+
+static void check_outliers(Isa isa, const char *from, size_t count) {
+    static Limits limits;
+    limits.type = below(2) ? MACHINE_F32 : MACHINE_F64;
+    limits.period = 1 + below(MAX_PERIOD);
+    const size_t size = limits.period * machine_width(limits.type);
+    const char *const low = input + below(1000);
+    const char *const high = input + below(1000);
+    for (size_t i = 0; i < MARK_GROUP; i++) {
+        memcpy(limits.lows + i * size, low, size);
+        memcpy(limits.highs + i * size, high, size);
+    }
+    double values[MOST];
+    double lows[MAX_PERIOD];
+    double highs[MAX_PERIOD];
+    element_portable.widen(values, from, limits.type, count);
+    element_portable.widen(lows, low, limits.type, limits.period);
+    element_portable.widen(highs, high, limits.type, limits.period);
+    uint32_t wanted[MOST];
+    size_t all = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        wanted[all] = i;
+        all += values[i] < lows[i % limits.period] || values[i] > highs[i % limits.period];
+    }
+    uint32_t places[MOST + MARK_GROUP];
+    const size_t most = 1 + below(MOST);
+    const size_t found = search_kernels(isa)->list_outliers(from, &limits, count, most, places);
+    CU_ASSERT(found >= min_u64(all, most) && found <= all && found < most + MARK_GROUP);
+    CU_ASSERT(memcmp(places, wanted, min_u64(found, all) * sizeof *places) == 0);
+}
+
+static void outliers_are_listed(void) {
+    repeat(check_outliers);
 }
 
 static void check_strings(Isa isa, const char *from, size_t count) {
@@ -184,5 +214,5 @@ static void checksums_are_fletchers(void) {
 }
 
 UNIT_MAIN(TEST(bytes_move_as_defined), TEST(values_match_the_portable_ones),
-          TEST(halves_widen_exactly), TEST(the_first_match_is_found),
+          TEST(halves_widen_exactly), TEST(the_first_match_is_found), TEST(outliers_are_listed),
           TEST(strings_lose_their_padding), TEST(checksums_are_fletchers))

@@ -152,6 +152,12 @@ static Status load_column(Table *table, uint32_t index, const uint32_t *picks, u
     return OK;
 }
 
+static Status peek_column(Table *table, uint32_t index, StoredNumbers *out, Error *err) {
+    Hdf5Table *const self = (Hdf5Table *)table;
+    return numbers_peek(&self->reader, self->spec.columns[index],
+                        (Rows){self->row, NULL, self->rows}, out, err);
+}
+
 static void close_table(Table *table) {
     Hdf5Table *const self = (Hdf5Table *)table;
     const Visit visit = visit_begin(self->file.runtime, self->file.path);
@@ -162,8 +168,11 @@ static void close_table(Table *table) {
     free(self);
 }
 
-static const TableFunctions FUNCTIONS = {
-    .begin = begin_piece, .next = next_block, .load = load_column, .close = close_table};
+static const TableFunctions FUNCTIONS = {.begin = begin_piece,
+                                         .next = next_block,
+                                         .load = load_column,
+                                         .peek = peek_column,
+                                         .close = close_table};
 
 static Status fail_many_tables(const Hdf5File *file, Names paths, Error *err) {
     Buffer list = {0};

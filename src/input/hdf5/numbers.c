@@ -2,6 +2,7 @@
 
 #include "input/cutoff.h"
 #include "input/hdf5/types.h"
+#include "kernel/elementwise.h"
 
 #include <math.h>
 
@@ -94,7 +95,8 @@ static Status widen_unsigned(Reader *reader, Vector *out, Error *err) {
     return OK;
 }
 
-static void unpack(const ElementKernels *kernels, const ColumnSpec *column, Vector *out) {
+static void unpack(const Reader *reader, const ColumnSpec *column, Vector *out) {
+    const ElementKernels *const kernels = reader->kernels;
     for (uint32_t i = 0; column->machine == MACHINE_U64 && i < out->rows; i++) {
         const double real = (double)load_u64(&out->ints[i]);
         memcpy(&out->reals[i], &real, sizeof real);
@@ -103,7 +105,7 @@ static void unpack(const ElementKernels *kernels, const ColumnSpec *column, Vect
                      column->addend, column->scales_as_float, out->rows);
     out->storage = STORE_REAL;
     if (out->missing) {
-        kernels->zero_missing(out->reals, out->missing, out->rows);
+        elementwise_kernels(reader->decoder.isa)->clear_values(out->reals, out->missing, out->rows);
     }
     if (kernels->widen(NULL, (const char *)out->reals, MACHINE_F64, out->rows)) {
         kernels->mask_nans(out->reals, vector_mask(out), out->rows);
@@ -134,7 +136,7 @@ Status numbers_load(Reader *reader, const ColumnSpec *column, Rows rows, Vector 
     }
     mask_fills(kernels, column, out);
     if (column->is_scaled) {
-        unpack(kernels, column, out);
+        unpack(reader, column, out);
     } else if (has_misfits && !is_real(column) &&
                kernels->widen(NULL, (const char *)out->ints, MACHINE_U64, rows.count)) {
         return widen_unsigned(reader, out, err);
@@ -147,16 +149,34 @@ Status numbers_load(Reader *reader, const ColumnSpec *column, Rows rows, Vector 
     return OK;
 }
 
-bool numbers_interval(const ColumnSpec *column, const Cutoff *cutoff, Interval *interval) {
+/* Whether each value is the stored number, unless it is missing. */
+static bool is_as_stored(const ColumnSpec *column) {
     return column->form == FORM_NUMBER && spec_type(column) == column->stored_type &&
-           !column->labels && !column->is_scaled && column->stored_type != TYPE_BOOL &&
-           cutoff_interval(column->machine, cutoff, interval);
+           !column->labels && !column->is_scaled && column->stored_type != TYPE_BOOL;
+}
+
+Status numbers_peek(Reader *reader, const ColumnSpec *column, Rows rows, StoredNumbers *out,
+                    Error *err) {
+    if (!is_as_stored(column) || column->is_swapped || column->odd_type) {
+        return OK;
+    }
+    Strided stored;
+    TRY(reader_bytes(reader, column, rows, &stored, err));
+    if (stored.bytes != reader->raw.data) {
+        *out = (StoredNumbers){stored, column->machine};
+    }
+    return OK;
+}
+
+bool numbers_interval(const ColumnSpec *column, const Cutoff *cutoff, Interval *interval) {
+    return is_as_stored(column) && cutoff_interval(column->machine, cutoff, interval);
 }
 
 Status numbers_find(Reader *reader, const ColumnSpec *column, Rows rows, Interval interval,
                     uint32_t *found, Error *err) {
     const char *values = NULL;
     TRY(read_native(reader, column, rows, &values, err));
-    *found = (uint32_t)reader->kernels->find(values, column->machine, interval, rows.count);
+    *found = (uint32_t)search_kernels(reader->decoder.isa)
+                 ->find(values, column->machine, interval, rows.count);
     return OK;
 }

@@ -69,7 +69,8 @@ static void close_table(Table *table) {
 
 Status text_table_open_fed(Runtime *runtime, const InputFile *file, const Schema *schema,
                            Text layout, Table **table, Error *err) {
-    static const TableFunctions FUNCTIONS = {begin, next, load, origin, NULL, close_table};
+    static const TableFunctions FUNCTIONS = {
+        .begin = begin, .next = next, .load = load, .origin = origin, .close = close_table};
     FedTable *const self = calloc(1, sizeof *self);
     if (!self) {
         return fail_memory(err);

@@ -205,7 +205,12 @@ static void close_table(Table *table) {
 
 Status text_table_open(Runtime *runtime, const InputFile *file, int fd, const InputOptions *options,
                        Table **table, Error *err) {
-    static const TableFunctions FUNCTIONS = {begin, next, load, origin, describe, close_table};
+    static const TableFunctions FUNCTIONS = {.begin = begin,
+                                             .next = next,
+                                             .load = load,
+                                             .origin = origin,
+                                             .describe = describe,
+                                             .close = close_table};
     TextTable *const self = calloc(1, sizeof *self);
     if (!self) {
         close(fd);
