@@ -206,6 +206,10 @@ static inline bool read_magnitude(Cursor body, const CellStyle *style, Number *n
     if (has_exponent && (has_groups || !take_exponent(&body, digits.decimals > 0, &exponent))) {
         return false;
     }
+    if (style->doubts_point && digits.decimals == 3 && !has_exponent && !has_groups &&
+        first_run >= 1 && first_run <= 3 && *digits.span.at != '0') {
+        return false;
+    }
     exponent -= digits.decimals;
     if (digits.count > WORD_DIGITS || exponent != (int16_t)exponent) {
         *number = read_long_digits(digits.span, exponent, !has_exponent);
@@ -231,4 +235,15 @@ bool cell_to_number(Text cell, const CellStyle *style, Number *number) {
                                   : number_exact(-number->coefficient, number->scale);
     }
     return true;
+}
+
+bool cell_needs_decimal_mark(Text cell, const CellStyle *style) {
+    CellStyle with_point = *style;
+    with_point.grouped = true;
+    with_point.doubts_point = false;
+    CellStyle with_comma = with_point;
+    with_comma.decimal_comma = true;
+    Number number;
+    return !style->grouped && (cell_to_number(cell, &with_point, &number) ||
+                               cell_to_number(cell, &with_comma, &number));
 }

@@ -14,6 +14,8 @@ bool cell_to_number(Text cell, const CellStyle *style, Number *number);
 bool cell_to_date(Text cell, const CellStyle *style, Number *seconds);
 /* 1 for true and 0 for false, in any letter case. */
 bool cell_to_boolean(Text cell, Number *number);
+/* Whether a cell that is no number in `style` would be one if its marks were explained. */
+bool cell_needs_decimal_mark(Text cell, const CellStyle *style);
 /* As in 0150 or -007.5, but not in 0 or 0.5. */
 bool cell_has_leading_zero(Text cell);
 /* The sign of $ € £ ¥ % that stands where a number's unit would, or empty text. */

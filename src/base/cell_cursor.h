@@ -20,10 +20,6 @@ static inline char cursor_peek(const Cursor *cursor) {
     return (char)(cursor->at < cursor->end ? *cursor->at : '\0');
 }
 
-static inline bool is_digit(char c) {
-    return (uint8_t)(c - '0') < 10;
-}
-
 static inline bool is_letter(char c) {
     return (uint8_t)((c | 0x20) - 'a') < 26;
 }

@@ -4,16 +4,12 @@
 #include <unicase.h>
 #include <unistr.h>
 
-static bool is_blank(char byte) {
-    return byte == ' ' || byte == '\t';
-}
-
 Text text_trim(Text text) {
-    while (text.size && is_blank(text.data[0])) {
+    while (text.size && is_space_or_tab(text.data[0])) {
         text.data++;
         text.size--;
     }
-    while (text.size && is_blank(text.data[text.size - 1])) {
+    while (text.size && is_space_or_tab(text.data[text.size - 1])) {
         text.size--;
     }
     return text;

@@ -50,6 +50,14 @@ static inline uint64_t max_u64(uint64_t a, uint64_t b) {
     return a > b ? a : b;
 }
 
+static inline bool is_digit(char byte) {
+    return (uint8_t)(byte - '0') < 10;
+}
+
+static inline bool is_space_or_tab(char byte) {
+    return byte == ' ' || byte == '\t';
+}
+
 /* Without leading and trailing spaces and tabs. */
 Text text_trim(Text text);
 /* Letter case is ignored in all scripts. */

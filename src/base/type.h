@@ -42,6 +42,7 @@ typedef enum DateOrder { DATE_ORDER_UNKNOWN, DATE_DAY_FIRST, DATE_MONTH_FIRST } 
 typedef struct CellStyle {
     bool decimal_comma;
     bool grouped;         /* the other mark may separate thousands */
+    bool doubts_point;    /* 1.250 is refused, since nothing shows what its point means */
     char unit[4];         /* the one sign of $ € £ ¥ % that cells may carry, in UTF-8 */
     DateOrder date_order; /* for 01/02/2024; unknown refuses such cells */
     char date_format[64]; /* for strptime, in place of the built-in spellings */

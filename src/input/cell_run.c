@@ -31,11 +31,22 @@ static bool has_many_exponents(const CellRun *run) {
     return false;
 }
 
+/* Takes back what a kernel made of cells with three decimals. */
+static void doubt_points(CellRun run) {
+    for (uint8_t *tag = run.tags; (tag = memchr(tag, 3, run.count - (size_t)(tag - run.tags)));) {
+        run.values[tag - run.tags] = 0;
+        *tag = TAG_UNREAD;
+    }
+}
+
 void cell_run_start(const CellReader *reader) {
     const CellKernels *const kernels = reader->kernels;
     if (!reader->is_date) {
         (has_many_exponents(&reader->run) ? kernels->read_scientific : kernels->read_decimals)(
             &reader->run, decimal_mark(reader->style));
+        if (reader->style->doubts_point) {
+            doubt_points(reader->run);
+        }
     } else if (!reader->style->date_format[0]) {
         kernels->read_dates(&reader->run, reader->style->date_order);
     } else {
@@ -107,7 +118,7 @@ static uint32_t read_by_cores(const CellReader *reader, const uint32_t *rows, ui
     uint32_t left_count = 0;
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t row = rows[i];
-        if (cores.tags[i] > TAG_DECIMALS) {
+        if (cores.tags[i] > TAG_DECIMALS || (cores.tags[i] == 3 && reader->style->doubts_point)) {
             left[left_count++] = row;
         } else {
             run.values[row] = cores.magnitudes[i] * cores.signs[i];

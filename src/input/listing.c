@@ -33,10 +33,6 @@ Stamp stamp_of(const struct stat *status) {
                    status->st_mtim.tv_nsec};
 }
 
-static bool is_digit(char byte) {
-    return byte >= '0' && byte <= '9';
-}
-
 /* Moves past a run of digits, and gives it without its leading zeros. */
 static Text take_digits(const char **at) {
     while (**at == '0') {

@@ -73,6 +73,7 @@ typedef struct InputOptions {
     const char *const *used; /* every column that the job names, as typed: positions too */
     uint32_t used_count;
     bool uses_only_named; /* the job loads no column but those in `used` */
+    bool only_describes;  /* no row will be read, so a doubt about the top lines is no error */
     bool has_many_files;
     bool is_join;            /* messages should offer --join-names, and not -d, --header or -t */
     const Schema *reference; /* of the job's first file with columns; NULL when opening that one */

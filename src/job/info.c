@@ -55,7 +55,8 @@ static Status describe_files(Inputs *inputs, Buffer *out, Error *err) {
 
 Status info_describe(Inputs *inputs, const InputOptions *options, Buffer *out, Error *err) {
     inputs->options = *options;
-    inputs->later_options = *options;
+    inputs->options.only_describes = true;
+    inputs->later_options = inputs->options;
     return comm_agree(inputs->runtime,
                       inputs->runtime->rank ? OK : describe_files(inputs, out, err), err);
 }

@@ -198,6 +198,12 @@ static Status fail_on_flaw(const Rows *rows, const Flaw *flaw, bool is_invalid, 
             err, "column %s: \"%s\" is not UTF-8; name the encoding, as in --encoding cp1252",
             name.text, flaw->cell.text);
     }
+    if (flaw->needs_decimal_mark) {
+        return fail_data(err,
+                         "column %s: \"%s\" is not a number, unless --decimal . or --decimal , "
+                         "explains its marks %s",
+                         name.text, flaw->cell.text, HINT);
+    }
     return fail_data(err, "column %s: \"%s\" is not a %s %s", name.text, flaw->cell.text,
                      type_name(field->type), HINT);
 }

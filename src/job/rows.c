@@ -1,5 +1,6 @@
 #include "job/rows.h"
 
+#include "base/cell.h"
 #include "input/cells.h"
 #include "job/nulls.h"
 
@@ -53,7 +54,7 @@ static void mark_bad(Rows *rows, uint32_t place, uint32_t slot, Text cell) {
         return;
     }
     if (!rows->bad_count || place < rows->first_flaw.row) {
-        rows->first_flaw = (Flaw){place, slot, text_excerpt(cell)};
+        rows->first_flaw = (Flaw){place, slot, text_excerpt(cell), false};
     }
     rows->is_bad[place] = 1;
     rows->bad_count++;
@@ -122,7 +123,7 @@ static void check_utf8(Rows *rows, uint32_t slot, const Vector *cells) {
         }
         const uint32_t place = rows_place(rows, row);
         if (rows->first_invalid.slot == NO_SLOT || place < rows->first_invalid.row) {
-            rows->first_invalid = (Flaw){place, slot, text_excerpt(cell)};
+            rows->first_invalid = (Flaw){place, slot, text_excerpt(cell), false};
         }
         mark_bad(rows, place, slot, cell);
     }
@@ -167,7 +168,14 @@ static Status parse(Rows *rows, uint32_t index, const Vector *cells, Vector *out
     TRY(cells_parse(rows->frame->runtime->isa, cells, takes_booleans ? TYPE_BOOL : slot->field.type,
                     style_of(rows, slot), out, bad, &bad_count, err));
     for (uint32_t i = 0; i < bad_count; i++) {
-        mark_bad(rows, rows_place(rows, bad[i]), index, vector_text(cells, bad[i]));
+        const uint32_t place = rows_place(rows, bad[i]);
+        const Text cell = vector_text(cells, bad[i]);
+        mark_bad(rows, place, index, cell);
+        if (rows->first_flaw.row == place && rows->first_flaw.slot == index) {
+            rows->first_flaw.needs_decimal_mark =
+                slot->field.type != TYPE_DATE &&
+                cell_needs_decimal_mark(cell, style_of(rows, slot));
+        }
     }
     return OK;
 }

@@ -23,6 +23,7 @@ typedef struct Flaw {
     uint32_t row;
     uint32_t slot; /* NO_SLOT for the wrong number of cells */
     Excerpt cell;
+    bool needs_decimal_mark;
 } Flaw;
 
 typedef struct Rows {

@@ -17,6 +17,7 @@ static inline CellStyle style_of(uint8_t bits) {
     static const char FORMAT[] = "%d %b %Y %H%z";
     CellStyle style = {
         .decimal_comma = bits & 1, .grouped = bits & 2, .date_order = (DateOrder)((bits >> 4) % 3)};
+    style.doubts_point = !(bits & 3) && bits & 0x80;
     memcpy(style.unit, UNITS[bits >> 2 & 3], sizeof style.unit);
     if (bits >= 0xf0) {
         memcpy(style.date_format, FORMAT, sizeof FORMAT);

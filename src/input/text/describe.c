@@ -37,7 +37,7 @@ static void describe_options(const Findings *found, StreamFacts facts, uint64_t 
     if (lines_above) {
         buffer_printf(out, " --skip %" PRIu64, lines_above);
     }
-    if (!dialect->words) {
+    if (!dialect->words && !found->doubt) {
         buffer_printf(out, " --%s", found->has_header ? "header" : "no-header");
     }
     if (!dialect->words && dialect->quote != '"') {
@@ -74,6 +74,11 @@ void describe_layout(const Findings *found, StreamFacts facts, uint64_t lines_ab
         describe_separator(dialect->separator, out);
         if (found->has_header) {
             buffer_printf(out, ", header on line %" PRIu64, lines_above + 1);
+        } else if (found->doubt == DOUBT_HEADER) {
+            buffer_printf(
+                out, ", perhaps a header (use one of its names, or say --header or --no-header)");
+        } else if (found->doubt == DOUBT_TITLE) {
+            buffer_printf(out, ", perhaps a title (say --skip or --no-header)");
         } else {
             buffer_printf(out, ", no header");
         }

@@ -5,8 +5,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { MOST_TITLE_ROWS = 100 };
-
 typedef enum Verdict { IS_DATA, IS_HEADER, IS_UNSURE } Verdict;
 
 typedef struct Judge {
@@ -239,8 +237,15 @@ static bool hash_line_is_header(const Judge *judge, uint32_t *skipped) {
            (judge->choice == CHOICE_YES && !sample_is_remark(sample_line(sample, row)));
 }
 
-static Status fail_unsure(const Judge *judge, Error *err) {
+static Status fail_unsure(const Judge *judge, Doubt doubt, Error *err) {
     const LayoutRequest *const request = judge->request;
+    if (doubt == DOUBT_TITLE) {
+        return fail_usage(err,
+                          "%s: cannot tell whether \"%s\" is a title or a row; --skip passes over "
+                          "lines at the top, and --no-header reads it as a row",
+                          request->path,
+                          text_excerpt(sample_line(judge->sample, judge->sample->body)).text);
+    }
     return fail_usage(
         err, "%s: cannot tell whether the first row, \"%s\", is a header or data; %s",
         request->path, text_excerpt(sample_line(judge->sample, judge->full)).text,
@@ -280,7 +285,7 @@ static bool seems_titled(const Judge *judge) {
            (stands_apart && type_below(judge, 0) == TYPE_TEXT);
 }
 
-static Status decide(const Judge *judge, Heading *heading, Error *err) {
+static void decide(const Judge *judge, Heading *heading) {
     const Sample *const sample = judge->sample;
     const bool may_have = judge->choice != CHOICE_NO;
     const Verdict verdict = may_have ? judge_row(judge, judge->full, 0) : IS_DATA;
@@ -296,20 +301,14 @@ static Status decide(const Judge *judge, Heading *heading, Error *err) {
     } else if (judge->choice == CHOICE_YES) {
         heading->skipped = 0;
         set_header(heading, sample, judge->full);
-    } else if (verdict == IS_UNSURE) {
-        return fail_unsure(judge, err);
-    } else if (may_have && seems_titled(judge)) {
-        return fail_usage(err,
-                          "%s: cannot tell whether \"%s\" is a title or a row; --skip passes over "
-                          "lines at the top, and --no-header reads it as a row",
-                          judge->request->path,
-                          text_excerpt(sample_line(judge->sample, sample->body)).text);
     } else {
+        heading->doubt = verdict == IS_UNSURE              ? DOUBT_HEADER
+                         : may_have && seems_titled(judge) ? DOUBT_TITLE
+                                                           : DOUBT_NONE;
         while (heading->first_row < sample->body && !hash_line_is_row(judge, heading->first_row)) {
             heading->first_row++;
         }
     }
-    return OK;
 }
 
 Status header_find(const LayoutRequest *request, Sample *sample, Heading *heading, Error *err) {
@@ -332,6 +331,9 @@ Status header_find(const LayoutRequest *request, Sample *sample, Heading *headin
     judge.profiles = heading->profiles;
     TRY(survey_rows(sample, request->options, &judge.schema, judge.full + 1, sample->count,
                     judge.full, heading->profiles, err));
-    TRY(decide(&judge, heading, err));
+    decide(&judge, heading);
+    if (heading->doubt && !request->options->only_describes) {
+        return fail_unsure(&judge, heading->doubt, err);
+    }
     return sample_check(sample, err);
 }

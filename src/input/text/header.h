@@ -9,6 +9,7 @@ typedef struct Heading {
     bool lacks_first_name;
     uint32_t title; /* the first row of a title, or NO_ROW */
     uint32_t first_row;
+    Doubt doubt;
     /* Of the rows after `surveyed`, for `profile_count` columns. */
     uint32_t surveyed;
     Profile *profiles;

@@ -215,6 +215,9 @@ static void describe_rows(Search *search) {
     layout->has_footer = sample->has_rule && layout->columns == 1;
     found->has_title = heading->title != NO_ROW;
     found->lacks_first_name = heading->lacks_first_name;
+    found->doubt = heading->doubt;
+    found->may_be_one_column =
+        separator_is_doubtful(search->request, &search->sample, found->has_header);
     found->header_from = found->has_header ? sample->rows[heading->header].begin : 0;
     found->data_from =
         heading->first_row < sample->count ? sample->rows[heading->first_row].begin : sample->stop;

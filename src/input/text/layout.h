@@ -31,6 +31,9 @@ typedef struct LayoutRequest {
     bool is_job_output; /* TSV without a header line */
 } LayoutRequest;
 
+/* What the sample leaves open about the first row. */
+typedef enum Doubt { DOUBT_NONE, DOUBT_HEADER, DOUBT_TITLE } Doubt;
+
 /* Places are in the sample. */
 typedef struct Findings {
     Layout layout;
@@ -39,6 +42,8 @@ typedef struct Findings {
     bool has_header;
     bool has_title;
     bool lacks_first_name;
+    Doubt doubt; /* only with InputOptions.only_describes; the row is then taken as data */
+    bool may_be_one_column; /* though it was split */
     uint32_t header_from, data_from;
     uint32_t rows;     /* that the sample held */
     RecordState state; /* of the record after them: unfinished if a longer sample might matter */

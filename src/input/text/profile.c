@@ -1,6 +1,7 @@
 #include "input/text/profile.h"
 
 #include "base/cell.h"
+#include "base/date.h"
 
 #include <stdio.h>
 
@@ -45,6 +46,31 @@ static bool add_number(Profile *profile, Text cell) {
     return true;
 }
 
+static int32_t two_digits(const char *text) {
+    return is_digit(text[0]) && is_digit(text[1]) ? (text[0] - '0') * 10 + text[1] - '0' : -1;
+}
+
+/* For a date in digits that ends in its year, or seems to. */
+static void try_year_first(ShortDates *dates, Text cell) {
+    const size_t day_at = cell.size > 4 && is_digit(cell.data[4]) ? 6 : 5;
+    const size_t end = day_at + 2;
+    if (cell.size < end || (cell.size > end && is_digit(cell.data[end]))) {
+        dates->has_misfit = true;
+        return;
+    }
+    const int32_t year = two_digits(cell.data);
+    const int32_t month = day_at == 6 ? two_digits(cell.data + 3) : cell.data[3] - '0';
+    const int32_t day = two_digits(cell.data + day_at);
+    if (year < 0 || !date_exists(2000 + year, month, day)) {
+        dates->has_misfit = true;
+        return;
+    }
+    remember(&dates->first, cell);
+    dates->has_inner_day |= day > 1 && date_exists(2000 + year, month, day + 1);
+    dates->years |= 1U << year;
+    dates->days |= 1U << day;
+}
+
 static bool add_date(Profile *profile, Text cell, const char *format) {
     CellStyle style = {0};
     Number seconds;
@@ -64,6 +90,9 @@ static bool add_date(Profile *profile, Text cell, const char *format) {
     } else {
         profile->day_first += day_first;
         profile->month_first += month_first;
+    }
+    if (day_first || month_first) {
+        try_year_first(&profile->short_dates, cell);
     }
     return day_first || month_first;
 }
@@ -101,6 +130,14 @@ Type profile_type(const Profile *profile) {
         return TYPE_NUMBER;
     }
     return 2 * profile->dates >= profile->present ? TYPE_DATE : TYPE_TEXT;
+}
+
+/* Days vary more than years do, unless they all begin or end a month. */
+bool profile_may_begin_with_year(const Profile *profile) {
+    const ShortDates *const dates = &profile->short_dates;
+    return dates->first.size && !dates->has_misfit &&
+           (!dates->has_inner_day ||
+            __builtin_popcount(dates->days) >= __builtin_popcount(dates->years));
 }
 
 Text profile_unit(const Profile *profile) {

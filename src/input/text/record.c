@@ -8,10 +8,6 @@ typedef struct Cursor {
     uint32_t at, end;
 } Cursor;
 
-static bool is_space_or_tab(char byte) {
-    return byte == ' ' || byte == '\t';
-}
-
 static void skip_blanks(Cursor *cursor) {
     const char kept = (char)(cursor->dialect->separator == '\t' ? '\t' : '\n');
     while (cursor->at < cursor->end && is_space_or_tab(cursor->text[cursor->at]) &&

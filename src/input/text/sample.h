@@ -4,6 +4,8 @@
 #include "base/buffer.h"
 #include "input/text/layout.h"
 
+enum { MOST_TITLE_ROWS = 100 };
+
 typedef struct SampleRow {
     uint32_t begin;
     Record record;

@@ -94,7 +94,7 @@ static Status stop_at_excess(Scanner *scanner, uint32_t first, uint32_t *count, 
 static bool holds_only_filler(const Scan *scan, uint32_t at, uint32_t end) {
     const char *const text = scan->text;
     const char separator = (char)(scan->separator ? scan->separator : ' ');
-    while (at < end && (text[at] == separator || text[at] == ' ' || text[at] == '\t')) {
+    while (at < end && (text[at] == separator || is_space_or_tab(text[at]))) {
         at++;
     }
     return at == end;

@@ -1,11 +1,10 @@
 #include "input/text/separator.h"
 
+#include "base/cell.h"
 #include "input/text/names.h"
 #include "input/text/profile.h"
 
 #include <strings.h>
-
-enum { MOST_TITLE_ROWS = 100 };
 
 /* How one dialect fares. */
 typedef struct Trial {
@@ -162,6 +161,44 @@ static Trial search(const LayoutRequest *request, Sample *sample, Dialect dialec
     return best.rows ? best : try_separator(request, sample, dialect, 0, from);
 }
 
+static bool has_extension(const char *path, const char *extension) {
+    const char *const dot = strrchr(path, '.');
+    return dot && strcasecmp(dot, extension) == 0;
+}
+
+static bool belies_name(const char *path, char separator) {
+    return has_extension(path, ".tsv") && separator && separator != '\t';
+}
+
+/* As in 1,250,000 or Smith, John. */
+static bool is_written_with_commas(Text line) {
+    Number number;
+    if (cell_to_number(line, &(CellStyle){.grouped = true}, &number)) {
+        return true;
+    }
+    for (size_t i = 0; i < line.size; i++) {
+        if (line.data[i] == ',' && (i + 1 == line.size || line.data[i + 1] != ' ')) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Whether the commas that split the rows may all belong to cells. */
+static bool are_commas_within_cells(const LayoutRequest *request, Sample *sample) {
+    if (sample->dialect.separator != ',' || has_extension(request->path, ".csv")) {
+        return false;
+    }
+    for (uint32_t row = sample->body; row < sample->count; row++) {
+        if (sample->rows[row].record.has_quoted_cell ||
+            !is_written_with_commas(sample_line(sample, row))) {
+            return false;
+        }
+    }
+    const Text last = sample_line(sample, sample->count - 1);
+    return profile_cell_type(last) != TYPE_TEXT || !has_number_column(sample);
+}
+
 /* Whether a lone cell on top is the name of the one column, and not a title above split rows. */
 static bool is_named_column(const LayoutRequest *request, Sample *sample) {
     if (sample->body == sample->count || sample->rows[sample->body].record.cells != 1) {
@@ -174,12 +211,19 @@ static bool is_named_column(const LayoutRequest *request, Sample *sample) {
     }
     cells = sample_cells(sample, sample->body, 0, &count);
     return names_are_used(request->options, cells, count) ||
-           separator_belies_name(request->path, sample->dialect.separator);
+           belies_name(request->path, sample->dialect.separator) ||
+           (count && !memchr(cells[0].data, ' ', cells[0].size) &&
+            are_commas_within_cells(request, sample));
 }
 
-bool separator_belies_name(const char *path, char separator) {
-    const char *const extension = strrchr(path, '.');
-    return extension && strcasecmp(extension, ".tsv") == 0 && separator && separator != '\t';
+bool separator_is_doubtful(const LayoutRequest *request, Sample *sample, bool has_header) {
+    const InputOptions *const options = request->options;
+    if (options->separator) {
+        return false;
+    }
+    const bool has_columns = has_header || request->names || names_last_position(options) > 1;
+    return belies_name(request->path, sample->dialect.separator) ||
+           (!has_columns && are_commas_within_cells(request, sample));
 }
 
 void separator_find(const LayoutRequest *request, Sample *sample) {
@@ -202,7 +246,9 @@ void separator_find(const LayoutRequest *request, Sample *sample) {
     if (memcmp(&best.dialect, &sample->dialect, sizeof dialect) != 0) {
         sample_split(sample, request, best.dialect, from);
     }
-    if (!given && best.dialect.separator && is_named_column(request, sample)) {
+    if (!given && best.dialect.separator &&
+        (is_named_column(request, sample) ||
+         (request->name_count == 1 && are_commas_within_cells(request, sample)))) {
         sample_split(sample, request, try_separator(request, sample, dialect, 0, from).dialect,
                      from);
     }

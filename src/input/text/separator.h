@@ -5,5 +5,5 @@
 
 /* Leaves `sample` split by the dialect found. */
 void separator_find(const LayoutRequest *request, Sample *sample);
-/* Whether a file is called .tsv and yet is split by something else. It may be one column. */
-bool separator_belies_name(const char *path, char separator);
+/* Whether a sample that was split may well be one column, which has no separator to show it. */
+bool separator_is_doubtful(const LayoutRequest *request, Sample *sample, bool has_header);

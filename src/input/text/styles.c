@@ -36,7 +36,8 @@ static void settle_file(Settling *settling, const Profile *profiles, uint32_t co
         const Type type = profile_type(profile);
         has_point |= type == TYPE_NUMBER && shown_decimal(profile) == '.';
         has_comma |= type == TYPE_NUMBER && shown_decimal(profile) == ',';
-        has_day_first |= type == TYPE_DATE && profile->day_first;
+        has_day_first |=
+            type == TYPE_DATE && profile->day_first && !profile_may_begin_with_year(profile);
         has_month_first |= type == TYPE_DATE && profile->month_first;
     }
     if (has_point || has_comma) {
@@ -72,15 +73,16 @@ static void settle_numbers(Settling *settling, const Profile *profile, const Col
     CellStyle *const style = &column->field.style;
     style->decimal_comma = decimal == ',';
     style->grouped = decimal || settling->separator == ',';
+    style->doubts_point = !decimal && settling->separator == ';';
     Text unit = profile_unit(profile);
     /* Amounts in two currencies must not be added, in one file or across several. */
     unit = first && *first->field.style.unit ? text_of(first->field.style.unit) : unit;
     if (unit.size) {
         memcpy(style->unit, unit.data, min_u64(unit.size, sizeof style->unit - 1));
     }
-    const Text unsure = profile->unsure_comma.size   ? profile->unsure_comma
-                        : settling->separator == ';' ? profile->unsure_point
-                                                     : (Text){0};
+    const Text unsure = profile->unsure_comma.size ? profile->unsure_comma
+                        : style->doubts_point      ? profile->unsure_point
+                                                   : (Text){0};
     if (!style->grouped && unsure.size) {
         column->number_refusal =
             checked(settling,
@@ -92,9 +94,9 @@ static void settle_numbers(Settling *settling, const Profile *profile, const Col
     }
 }
 
-/* The --type that reads `cell` day first or month first. */
-static const char *date_option(Settling *settling, const Column *column, Text cell, char first,
-                               char second) {
+/* The --type that reads `cell` with its parts in `order`, such as "dmy". */
+static const char *date_option(Settling *settling, const Column *column, Text cell,
+                               const char *order) {
     size_t at = 0;
     while (at + 1 < cell.size && is_digit(cell.data[at])) {
         at++;
@@ -108,8 +110,9 @@ static const char *date_option(Settling *settling, const Column *column, Text ce
                                                                            : " %H:%M:%S";
     Buffer value = {0};
     Buffer word = {0};
-    buffer_printf(&value, "%s=date:%%%c%c%%%c%c%%%c%s", column->field.name, first, mark, second,
-                  mark, date_size > 3 && cell.data[date_size - 3] == mark ? 'y' : 'Y', time);
+    const bool has_full_year = date_size <= 3 || cell.data[date_size - 3] != mark;
+    buffer_printf(&value, "%s=date:%%%c%c%%%c%c%%%c%s", column->field.name, order[0], mark,
+                  order[1], mark, has_full_year ? 'Y' : order[2], time);
     buffer_append_shell_word(&word, buffer_text(&value));
     const char *const option = arena_printf(settling->arena, "--type %s", buffer_string(&word));
     buffer_free(&value);
@@ -117,25 +120,44 @@ static const char *date_option(Settling *settling, const Column *column, Text ce
     return checked(settling, option) ? option : "";
 }
 
+static const char *ask_date_order(Settling *settling, const Profile *profile,
+                                  const Column *column) {
+    const char *const path = settling->request->path;
+    const char *const name = column->field.name;
+    const bool may_be_year = profile_may_begin_with_year(profile);
+    const Text cell = may_be_year ? profile->short_dates.first : profile->unsure_date;
+    const char *const day_first = date_option(settling, column, cell, "dmy");
+    if (may_be_year && !profile->day_first) {
+        return arena_printf(
+            settling->arena,
+            "%s: column %s: \"%s\" could have the day, the month or the year first; "
+            "say %s, %s or %s",
+            path, name, text_excerpt(cell).text, day_first,
+            date_option(settling, column, cell, "mdy"), date_option(settling, column, cell, "ymd"));
+    }
+    return arena_printf(
+        settling->arena, "%s: column %s: \"%s\" could have the day or the %s first; say %s or %s",
+        path, name, text_excerpt(cell).text, may_be_year ? "year" : "month", day_first,
+        date_option(settling, column, cell, may_be_year ? "ymd" : "mdy"));
+}
+
 static void settle_dates(Settling *settling, const Profile *profile, const Column *first,
                          Column *column) {
     CellStyle *const style = &column->field.style;
-    if (profile->day_first || profile->month_first) {
-        style->date_order = shown_order(profile);
-    } else if (profile->unsure_date.size || !profile->dates) {
+    const bool may_be_year = profile_may_begin_with_year(profile);
+    const bool is_unsure = may_be_year || profile->unsure_date.size;
+    const DateOrder lent =
+        settling->date_order || !first ? settling->date_order : first->field.style.date_order;
+    if (may_be_year) {
         style->date_order =
-            settling->date_order || !first ? settling->date_order : first->field.style.date_order;
+            profile->day_first && lent != DATE_DAY_FIRST ? DATE_ORDER_UNKNOWN : lent;
+    } else if (profile->day_first || profile->month_first) {
+        style->date_order = shown_order(profile);
+    } else if (is_unsure || !profile->dates) {
+        style->date_order = lent;
     }
-    const Text unsure = profile->unsure_date;
-    if (!style->date_order && !*style->date_format && unsure.size) {
-        column->date_refusal =
-            checked(settling,
-                    arena_printf(
-                        settling->arena,
-                        "%s: column %s: \"%s\" could have the day or the month first; say %s or %s",
-                        settling->request->path, column->field.name, text_excerpt(unsure).text,
-                        date_option(settling, column, unsure, 'd', 'm'),
-                        date_option(settling, column, unsure, 'm', 'd')));
+    if (!style->date_order && !*style->date_format && is_unsure) {
+        column->date_refusal = checked(settling, ask_date_order(settling, profile, column));
     }
 }
 

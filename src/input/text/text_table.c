@@ -5,7 +5,6 @@
 #include "input/text/given_names.h"
 #include "input/text/piece_start.h"
 #include "input/text/scanner.h"
-#include "input/text/separator.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -104,8 +103,7 @@ static Status read_top(TextTable *self, const InputOptions *options, Error *err)
         runtime_notice(self->runtime, "%s: passed over a title above the header on line %" PRIu64,
                        request.path, self->lines_above + 1);
     }
-    if (!options->separator &&
-        separator_belies_name(request.path, found->layout.dialect.separator)) {
+    if (found->may_be_one_column) {
         runtime_notice(self->runtime, "%s: tabs do not split it, so it is split at \"%c\"%s",
                        request.path, found->layout.dialect.separator,
                        options->is_join ? "" : "; -d tab reads it as one column");
