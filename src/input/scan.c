@@ -64,7 +64,7 @@ static void make_attempt(Inputs *inputs, const Consumer *consumer, Pulse *pulse,
     *report = (Report){.outcome = OUTCOME_DONE};
     if (read_slice(consumer, pulse, attempt) != OK) {
         const bool is_in_rows =
-            cursor->has_fault || (cursor->table && cursor->table->extent.has_endless_row);
+            cursor->has_fault || (cursor->table && cursor->table->extent.has_failed_on_row);
         report->outcome = OUTCOME_FAILED;
         report->failure = is_in_rows ? FAILURE_IN_ROWS : FAILURE_FOR_ALL;
     }

@@ -59,6 +59,7 @@ typedef struct InputOptions {
     char comment;
     char decimal;
     Choice header;
+    Choice has_totals; /* for a last row that looks like them */
     uint64_t skip_lines;
     bool words;
     bool lines; /* one text column, "line", with a row for every line, just as it is */
@@ -95,7 +96,7 @@ typedef struct Extent {
     uint64_t stop;  /* known after the last batch */
     uint64_t lines; /* lines that the piece covered, for the first piece from the file's top */
     uint64_t done;  /* how many of the piece's bytes are behind, for progress */
-    bool has_endless_row; /* that is why it failed, and a wrong guess at `start` could be too */
+    bool has_failed_on_row; /* so an earlier row, or a wrong guess at `start`, takes precedence */
 } Extent;
 
 /* Lets a format pass over rows that cannot win, by their value in one number column. */

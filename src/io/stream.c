@@ -200,6 +200,12 @@ Status stream_open(const StreamSource *source, Stream **stream, Error *err) {
     return OK;
 }
 
+Status stream_reopen(const Stream *stream, Stream **copy, Error *err) {
+    StreamSource source = stream->file.source;
+    source.fd = fcntl(source.fd, F_DUPFD_CLOEXEC, 0);
+    return source.fd < 0 ? fail_errno(err, source.path, "open") : stream_open(&source, copy, err);
+}
+
 void stream_close(Stream *stream) {
     if (!stream) {
         return;
@@ -229,6 +235,11 @@ Status stream_read(Stream *stream, char *into, size_t size, size_t *got, Error *
 void stream_seek(Stream *stream, uint64_t offset) {
     stream->last = &stream->file.reader;
     stream->file.offset = offset;
+}
+
+Status stream_read_at(const Stream *stream, char *into, size_t size, uint64_t offset, Error *err) {
+    const StreamSource *const source = &stream->file.source;
+    return file_read_at(source->fd, source->path, into, size, offset, err);
 }
 
 uint64_t stream_source_offset(const Stream *stream) {

@@ -23,11 +23,15 @@ typedef struct Stream Stream;
 /* Takes over the descriptor, on failure too. The strings outlive the stream. Binary formats that
  * people mistake for text are refused by name. */
 Status stream_open(const StreamSource *source, Stream **stream, Error *err);
+/* The same file from its start, for a stream that is no pipe. */
+Status stream_reopen(const Stream *stream, Stream **copy, Error *err);
 void stream_close(Stream *stream); /* NULL is fine */
 
 StreamFacts stream_facts(const Stream *stream);
 /* Gives fewer than `size` bytes only at the end. On failure `got` bytes are good. */
 Status stream_read(Stream *stream, char *into, size_t size, size_t *got, Error *err);
+/* These two are for a stream that can seek. The second leaves its position alone. */
 void stream_seek(Stream *stream, uint64_t offset);
+Status stream_read_at(const Stream *stream, char *into, size_t size, uint64_t offset, Error *err);
 /* How far the file or pipe itself has been read. */
 uint64_t stream_source_offset(const Stream *stream);

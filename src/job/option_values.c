@@ -289,6 +289,14 @@ Status read_format(Options *options, char *value, void *field, Error *err) {
     return fail_usage(err, "\"%s\" is not one of tsv, csv, jsonl, table and h5", value);
 }
 
+Status read_totals_row(Options *options, char *value, void *field, Error *err) {
+    const bool skips = is_word(value, "skip");
+    *(Choice *)field = skips ? CHOICE_YES : CHOICE_NO;
+    return skips || is_word(value, "keep")
+               ? OK
+               : fail_usage(err, "\"%s\" is neither skip nor keep", value);
+}
+
 Status read_bad_rows(Options *options, char *value, void *field, Error *err) {
     options->skips_bad_rows = is_word(value, "skip");
     options->fails_bad_rows = is_word(value, "fail");

@@ -10,4 +10,4 @@ ValueReader read_flag, read_string, read_count, read_positive_count, read_size, 
 ValueReader read_names, read_order, read_aggregates, read_let, read_condition;
 ValueReader read_join, read_left_join, read_join_keys;
 ValueReader read_separator, read_character, read_quote, read_decimal, read_type, read_null;
-ValueReader read_header, read_no_header, read_format, read_bad_rows;
+ValueReader read_header, read_no_header, read_totals_row, read_format, read_bad_rows;

@@ -73,6 +73,8 @@ static const OptionRow OPTIONS[] = {
     {{"names", 0, "A,B,...", READERS, INPUT, "name the columns"}, read_names, AT(names), true},
     {{"skip", 0, "LINES", READERS, INPUT,
       "pass over this many lines at the top of each file"}, read_count, AT(input.skip_lines), true},
+    {{"totals-row", 0, "skip|keep", QUERIES, INPUT,
+      "what to do with a last row that looks like totals"}, read_totals_row, AT(input.has_totals), true},
     {{"comment", 0, "CHAR", READERS, INPUT,
       "pass over lines that start with CHAR"}, read_character, AT(input.comment), true},
     {{"quote", 0, "CHAR|none", READERS, INPUT,

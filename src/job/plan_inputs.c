@@ -73,6 +73,7 @@ static Status make_right_options(Plan *plan, InputOptions *right, Error *err) {
                             .no_quotes = left->no_quotes,
                             .comment = left->comment,
                             .decimal = left->decimal,
+                            .has_totals = left->has_totals,
                             .encoding = left->encoding,
                             .header = options->join_names.size ? CHOICE_NO : CHOICE_AUTO,
                             .names = BUFFER_ITEMS(&options->join_names, const char *),

@@ -2,6 +2,7 @@
  * follow, with distinct names, and a second file just like the first must get the same. */
 #include "fuzz/styles.h"
 #include "input/text/scan_check.h"
+#include "input/text/totals_row.h"
 
 static InputOptions options_of(uint8_t choice) {
     static const char *const USED[] = {"a", "3"};
@@ -15,7 +16,25 @@ static InputOptions options_of(uint8_t choice) {
                           .nulls = NULLS,
                           .null_count = (choice & 32) != 0,
                           .types = TYPES,
-                          .type_count = (choice & 64) != 0};
+                          .type_count = (choice & 64) != 0,
+                          .only_describes = choice & 128};
+}
+
+static void check_totals_row(const Findings *found, Text rows) {
+    TotalsRow row;
+    bool is_found = false;
+    Choice verdict = CHOICE_AUTO;
+    Error err;
+    require(totals_row_find(found, rows, 0, &row, &is_found, &err) == OK);
+    if (is_found) {
+        Window above = {.at = rows.data,
+                        .end = rows.data + rows.size,
+                        .end_offset = rows.size,
+                        .is_last = true};
+        require(row.offset < rows.size);
+        require(totals_row_judge(&row, found, ISA_PORTABLE, &above, &verdict, &err) == OK);
+        require(verdict != CHOICE_YES || row.has_label);
+    }
 }
 
 static void check_findings(const Findings *found, Text text) {
@@ -27,10 +46,11 @@ static void check_findings(const Findings *found, Text text) {
         require(schema_find(&found->schema, found->schema.columns[i].field.name, &index));
         require(index == i);
     }
+    const Text rows = {text.data + found->data_from, text.size - found->data_from};
     if (layout->columns && layout->columns <= MOST_CHECKED_CELLS) {
-        require(scanner_agrees(layout,
-                               (Text){text.data + found->data_from, text.size - found->data_from}));
+        require(scanner_agrees(layout, rows));
     }
+    check_totals_row(found, rows);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

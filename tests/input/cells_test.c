@@ -115,6 +115,7 @@ static void numbers_match_the_scalar_parser(void) {
                                            "###########.#",
                                            "9,999e+99"};
     static const CellStyle STYLES[] = {{.grouped = false},
+                                       {.doubts_point = true},
                                        {.grouped = true, .unit = "$"},
                                        {.decimal_comma = true, .grouped = true, .unit = "€"},
                                        {.unit = "%"}};

@@ -1,6 +1,7 @@
 #include "input/text/text_table.h"
 
 #include "input/text/describe.h"
+#include "input/text/ending.h"
 #include "input/text/fed_table.h"
 #include "input/text/given_names.h"
 #include "input/text/piece_start.h"
@@ -23,6 +24,7 @@ typedef struct TextTable {
     Findings found;
     Window window;
     Scanner scanner;
+    Ending ending;
     uint64_t lines_above; /* the header, or the rows if there is none */
     uint64_t data_offset, data_lines;
     Piece piece;
@@ -99,6 +101,11 @@ static Status read_top(TextTable *self, const InputOptions *options, Error *err)
     self->data_lines += count_lines(self, found->data_from);
     window->at += found->data_from;
     self->data_offset = window_offset(window);
+    self->ending = (Ending){.runtime = self->runtime,
+                            .file = self->file,
+                            .found = found,
+                            .data_offset = self->data_offset,
+                            .has_totals = request.is_job_output ? CHOICE_NO : options->has_totals};
     if (found->has_title) {
         runtime_notice(self->runtime, "%s: passed over a title above the header on line %" PRIu64,
                        request.path, self->lines_above + 1);
@@ -115,6 +122,10 @@ static Status read_top(TextTable *self, const InputOptions *options, Error *err)
             request.path);
     }
     return OK;
+}
+
+static uint64_t offset_among_rows(const TextTable *self) {
+    return min_u64(window_offset(&self->window), ending_limit(&self->ending, &self->window));
 }
 
 static Status begin(Table *table, const Piece *piece, const bool *wanted, Error *err) {
@@ -138,7 +149,7 @@ static Status begin(Table *table, const Piece *piece, const bool *wanted, Error 
         return OK;
     }
     self->is_reading = true;
-    scanner->end = piece->end;
+    TRY(ending_find(&self->ending, &self->window, piece->end, err));
     scanner->most_bytes = piece->end - piece->begin;
     if (piece->has_start && piece->begin) {
         TRY(window_seek(&self->window, piece->start, err));
@@ -147,7 +158,7 @@ static Status begin(Table *table, const Piece *piece, const bool *wanted, Error 
     }
     TRY(scanner_skip_gap(scanner, err));
     scanner->lines = piece->begin == 0 && piece->end > 0 ? scanner->lines : 0;
-    table->extent.start = piece->has_start ? piece->start : window_offset(&self->window);
+    table->extent.start = piece->has_start ? piece->start : offset_among_rows(self);
     return OK;
 }
 
@@ -156,25 +167,46 @@ static void note_progress(TextTable *self, bool is_done) {
     const Piece *const piece = &self->piece;
     uint64_t done = stream_source_offset(self->window.stream);
     if (!self->table.schema.is_stream) {
-        extent->stop = window_offset(&self->window);
+        extent->stop = offset_among_rows(self);
         done = min_u64(is_done ? piece->end : extent->stop, piece->end) - piece->begin;
     }
     self->runtime->counters.bytes_read += done - self->bytes_counted;
     self->bytes_counted = done;
     extent->done = self->file->is_pipe ? done : min_u64(done, piece->end - piece->begin);
     extent->lines = self->scanner.lines;
-    extent->has_endless_row = self->scanner.has_endless_row;
+    extent->has_failed_on_row |= self->scanner.has_endless_row;
+}
+
+static Status scan_block(TextTable *self, RowBlock *block, Error *err) {
+    Ending *const ending = &self->ending;
+    const bool is_stream = self->table.schema.is_stream;
+    const uint64_t end = is_stream ? UINT64_MAX : self->piece.end;
+    for (;;) {
+        TRY(ending_find(ending, &self->window, end, err));
+        self->scanner.end = min_u64(end, ending_limit(ending, &self->window));
+        TRY(scanner_next(&self->scanner, block, err));
+        if (block->rows || ending->is_known) {
+            break;
+        }
+        TRY(self->window.is_last ? OK : window_fill(&self->window, WINDOW_BLOCK, err));
+    }
+    const bool is_here = is_stream || (self->piece.begin <= ending->offset && ending->offset < end);
+    if (block->rows || !ending->offset || !is_here) {
+        return OK;
+    }
+    self->table.extent.has_failed_on_row = ending->is_unsure;
+    return ending_report(ending, err);
 }
 
 static Status next(Table *table, const Cutoff *cutoff, RowBlock *block, Error *err) {
     (void)cutoff;
     TextTable *const self = (TextTable *)table;
+    *block = (RowBlock){0};
     if (!self->is_reading) {
-        *block = (RowBlock){0};
         table->extent.done = self->piece.end - self->piece.begin;
         return OK;
     }
-    const Status status = scanner_next(&self->scanner, block, err);
+    const Status status = scan_block(self, block, err);
     note_progress(self, block->rows == 0);
     return status;
 }
