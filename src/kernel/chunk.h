@@ -196,6 +196,14 @@ CHUNK_INLINE uint64_t bits_after(uint64_t bits, uint64_t *carry) {
     return moved;
 }
 
+/* Each of `starts` moved on to the first byte, itself included, that is not `filler`; the filler's
+ * own bits mean nothing. No run of filler holds two starts. */
+CHUNK_INLINE uint64_t bits_skip(uint64_t starts, uint64_t filler, uint64_t *carry) {
+    uint64_t sum = 0;
+    *carry = __builtin_add_overflow(starts | *carry, filler, &sum);
+    return sum;
+}
+
 /* Writes base + n for each of the `count` set bits n, and then some rubbish. `usual` entries are
  * written whatever the count, which spares a branch that cannot be predicted. */
 CHUNK_INLINE void bits_list(uint64_t bits, uint32_t count, uint32_t usual, uint32_t base,

@@ -54,24 +54,23 @@ static size_t count_lf_rows(const Scan *scan, size_t listed, size_t feeds) {
 
 /* What passes from chunk to chunk in SCAN_PADDED. */
 typedef struct Padding {
-    uint64_t after_feed, after_end, after_blank, in_empty_row;
+    uint64_t after_feed, after_end, after_blank, in_empty_row, in_leading_blanks;
     uint64_t any_blanks, any_padding, any_initials;
 } Padding;
 
-/* Returns the ends of rows that hold nothing but separators and blanks. */
-CHUNK_INLINE uint64_t note_padding(Chunk chunk, uint64_t feeds, uint64_t ends, char initial,
-                                   Padding *padding) {
+/* Returns the quotes that may open a cell, and the ends of rows that hold nothing but separators
+ * and blanks. */
+CHUNK_INLINE uint64_t note_padding(Chunk chunk, uint64_t feeds, uint64_t ends, uint64_t quotes,
+                                   char initial, Padding *padding) {
     const uint64_t blanks = chunk_either(chunk, ' ', '\t') & ~ends;
     const uint64_t begins = bits_after(ends, &padding->after_end);
     const uint64_t after_blank = bits_after(blanks, &padding->after_blank);
-    padding->any_blanks |= blanks;
+    padding->any_blanks |= blanks | quotes;
     padding->any_padding |= (blanks & begins) | (ends & after_blank);
     padding->any_initials |= chunk_equal(chunk, initial) & (begins | after_blank);
-    /* Adding a row's start to the filler after it carries on to the first byte that is not. */
-    const uint64_t starts = bits_after(feeds, &padding->after_feed) | padding->in_empty_row;
-    uint64_t firsts = 0;
-    padding->in_empty_row = __builtin_add_overflow(starts, (ends ^ feeds) | blanks, &firsts);
-    return feeds & firsts;
+    const uint64_t row_firsts = bits_skip(bits_after(feeds, &padding->after_feed),
+                                          (ends ^ feeds) | blanks, &padding->in_empty_row);
+    return (feeds & row_firsts) | (quotes & bits_skip(begins, blanks, &padding->in_leading_blanks));
 }
 
 /* Lists the ends first and checks the rows afterwards, which is quickest when all are good. */
@@ -94,8 +93,8 @@ CHUNK_INLINE uint32_t find_lf_rows(Scan *scan, ScanMode mode, uint32_t usual) {
         const uint64_t ends = chunk_either(chunk, separator, '\n');
         uint64_t odd = 0;
         if (mode == SCAN_PADDED) {
-            odd = chunk_either(chunk, quote, '\r') |
-                  note_padding(chunk, feeds, ends, initial, &padding);
+            odd = chunk_equal(chunk, '\r') |
+                  note_padding(chunk, feeds, ends, chunk_equal(chunk, quote), initial, &padding);
         } else {
             odd = chunk_low_or(chunk, quote) & ~ends;
             padding.any_initials |=
@@ -177,7 +176,7 @@ CHUNK_INLINE uint32_t find_any_rows(Scan *scan, ScanMode mode, uint32_t usual) {
     Carries carries = {.breaks = ~(Bits){0}};
     Strip strip;
     memset(&strip, 0, offsetof(Strip, begins));
-    uint64_t inside = 0;
+    QuoteState quoting = {.after_end = 1};
     Chunk merged = chunk_load(given.text + given.from);
     size_t chunks = BITS_CHUNKS;
     bool is_good = true;
@@ -186,7 +185,7 @@ CHUNK_INLINE uint32_t find_any_rows(Scan *scan, ScanMode mode, uint32_t usual) {
         for (size_t i = 0; i < chunks; i++) {
             const Chunk chunk = chunk_load(given.text + at + i * CHUNK_BYTES);
             merged = chunk_merge(merged, chunk);
-            strip_classify(&strip, i, chunk, &given, &inside, mode);
+            strip_classify(&strip, i, chunk, &given, &quoting, mode);
         }
         /* What the last strip left past these chunks would show traits that the text lacks. */
         for (size_t i = chunks; i % BITS_CHUNKS; i++) {
@@ -198,7 +197,8 @@ CHUNK_INLINE uint32_t find_any_rows(Scan *scan, ScanMode mode, uint32_t usual) {
                       listing.rows < given.most_rows;
         }
     }
-    scan->traits |= trait_if_not_ascii(merged) | trait_if_any(carries.any_blanks, TRAIT_BLANKS) |
+    scan->traits |= trait_if_not_ascii(merged) | (quoting.any_strays ? TRAIT_BLANKS : 0) |
+                    trait_if_any(carries.any_blanks, TRAIT_BLANKS) |
                     trait_if_any(carries.any_padding, TRAIT_PADDING) |
                     trait_if_any(carries.any_quotes, TRAIT_QUOTES) |
                     trait_if_any(carries.any_inner_quotes, TRAIT_INNER_QUOTES) |

@@ -7,7 +7,7 @@
 /* Each of the first four takes all that those before it take, and is slower. */
 typedef enum ScanMode {
     SCAN_PLAIN,       /* rows end in one LF, and hold no quote or blank */
-    SCAN_PADDED,      /* blanks */
+    SCAN_PADDED,      /* blanks, and quotes that open no cell */
     SCAN_LINES,       /* any line ends, and empty lines */
     SCAN_QUOTED,      /* quoted cells */
     SCAN_BLANKS,      /* runs of blanks separate cells, which may be quoted */
@@ -23,7 +23,7 @@ static inline bool scan_lists_only_ends(ScanMode mode) {
 
 /* What the rows may hold. */
 typedef enum ScanTrait {
-    TRAIT_BLANKS = 1,
+    TRAIT_BLANKS = 1,  /* or quotes that open no cell */
     TRAIT_PADDING = 2, /* a blank at the edge of a cell, outside or inside its quotes */
     TRAIT_QUOTES = 4,
     TRAIT_INNER_QUOTES = 8, /* a cell that needs more than its outer quotes taken off */
@@ -40,6 +40,7 @@ typedef struct Scan {
     /* 0 for none. Only SCAN_QUOTED and SCAN_BLANKS stop at a comment or an escape. */
     char separator, quote, comment, escape;
     char initial;
+    bool has_strays;  /* later modes take those quotes only with this, and are slower for it */
     uint32_t cells;   /* in each row */
     uint32_t density; /* a guess at the cells in 64 bytes, which matters only for speed */
     uint32_t most_rows;

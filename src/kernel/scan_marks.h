@@ -178,9 +178,36 @@ CHUNK_INLINE void strip_mark(Strip *strip, size_t chunks, Carries *carries, Scan
     }
 }
 
-/* `inside` is all ones if the chunk begins within quotes, and is set so for the next. */
+/* What passes from chunk to chunk about quotes. */
+typedef struct QuoteState {
+    uint64_t inside; /* all ones if the chunk begins within quotes */
+    uint64_t after_end, in_leading_blanks, after_quote;
+    uint64_t any_strays;
+} QuoteState;
+
+/* Those of `quotes` that are plain characters, since they would open where no cell begins. */
+CHUNK_INLINE uint64_t find_strays(const Strip *strip, size_t at, uint64_t quotes, QuoteState *state,
+                                  ScanMode mode) {
+    const uint64_t ends =
+        strip->breaks[at] | (mode == SCAN_BLANKS ? strip->blanks[at] : strip->separators[at]);
+    const uint64_t firsts = bits_skip(bits_after(ends, &state->after_end),
+                                      strip->blanks[at] & ~ends, &state->in_leading_blanks);
+    if (mode == SCAN_LINES) {
+        return quotes & ~firsts;
+    }
+    uint64_t kept = quotes;
+    uint64_t inside = bits_parity(quotes) ^ state->inside;
+    for (uint64_t wrong; (wrong = kept & inside & ~(firsts | kept << 1 | state->after_quote));) {
+        const uint64_t first = wrong & -wrong;
+        kept ^= first;
+        inside ^= -first;
+    }
+    state->after_quote = kept >> 63;
+    return quotes ^ kept;
+}
+
 CHUNK_INLINE void strip_classify(Strip *strip, size_t at, Chunk chunk, const Scan *scan,
-                                 uint64_t *inside, ScanMode mode) {
+                                 QuoteState *state, ScanMode mode) {
     if (mode == SCAN_WORDS) {
         strip->blanks[at] = chunk_equal(chunk, ' ') | chunk_between(chunk, '\t', '\r');
         return;
@@ -197,13 +224,18 @@ CHUNK_INLINE void strip_classify(Strip *strip, size_t at, Chunk chunk, const Sca
         strip->separators[at] =
             chunk_equal(chunk, (char)(scan->separator ? scan->separator : '\n'));
     }
-    const uint64_t quotes = scan->quote ? chunk_equal(chunk, scan->quote) : 0;
+    uint64_t quotes = scan->quote ? chunk_equal(chunk, scan->quote) : 0;
+    if (scan->has_strays) {
+        const uint64_t strays = find_strays(strip, at, quotes, state, mode);
+        state->any_strays |= strays;
+        quotes ^= strays;
+    }
     strip->quotes[at] = quotes;
     if (mode == SCAN_LINES) {
         return;
     }
-    strip->inside[at] = bits_parity(quotes) ^ *inside;
-    *inside = (uint64_t)((int64_t)strip->inside[at] >> 63);
+    strip->inside[at] = bits_parity(quotes) ^ state->inside;
+    state->inside = (uint64_t)((int64_t)strip->inside[at] >> 63);
     if (scan->escape || scan->comment) {
         strip->escapes[at] = scan->escape ? chunk_equal(chunk, scan->escape) : 0;
         strip->comments[at] = scan->comment ? chunk_equal(chunk, scan->comment) : 0;

@@ -131,6 +131,7 @@ static Status add_run(Scanner *scanner, ScanMode mode, Progress *progress, bool 
                  .escape = dialect->escape,
                  .initial =
                      (char)(layout->repeated ? layout->repeated[layout->witness].data[0] : 0),
+                 .has_strays = scanner->has_strays,
                  .cells = index->cells,
                  .density = scanner->density,
                  .most_rows = (uint32_t)min_u64(index->most_rows - index->rows, scanner->run_rows),
@@ -185,6 +186,7 @@ static void add_record(Scanner *scanner, Progress *progress) {
         return;
     }
     progress->at = record.end + (index->dialect->lines && record.end < progress->text.size);
+    scanner->has_strays |= record.has_stray_quote;
     const Layout *const layout = scanner->layout;
     const Text line = {index->text + begin, record.end - begin};
     const bool fits = record_fits(&record, layout->columns);

@@ -20,6 +20,7 @@ typedef struct Scanner {
     ScanMode mode;     /* for the next block */
     uint32_t run_rows; /* how many rows to try at once; few after a row that had to be redone */
     uint32_t density;  /* of the last block, as in Scan */
+    bool has_strays;   /* likewise; since a row was seen to have one */
     Vector checked;
 
     /* The current block. */

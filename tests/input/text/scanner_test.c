@@ -10,16 +10,12 @@ static const char *pick(uint64_t *seed, const char *const *choices, size_t count
 /* Mostly regular rows, so that the kernels run; `habit` decides how much they must cope with. */
 static void write_row(const Layout *layout, uint32_t habit, uint64_t *seed, Buffer *out) {
     static const char *const CELLS[] = {
-        "a",          "b",
-        "ab",         "",
-        "1234567",    "é€",
-        "x y",        " a",
-        "b ",         "\"a\"",
-        "\"\"",       "\"x,\ty z\"",
-        "\"p\"\"q\"", "\"1\n2\r\n\"",
-        " \"b\" ",    "\" a \"",
-        "\"a \"\"\"", "\"0123456789012345678901234567890123456789\"\"\""};
-    static const size_t CELL_KINDS[] = {6, 9, 14, COUNT_OF(CELLS)};
+        "a",       "b",           "ab",         "",
+        "1234567", "é€",          "x y",        " a",
+        "b ",      "12\"",        "x \"y\"\"",  "\"a\"",
+        "\"\"",    "\"x,\ty z\"", "\"p\"\"q\"", "\"1\n2\r\n\"",
+        " \"b\" ", "\" a \"",     "\"a \"\"\"", "\"0123456789012345678901234567890123456789\"\"\""};
+    static const size_t CELL_KINDS[] = {6, 11, 16, COUNT_OF(CELLS)};
     static const char *const ENDS[] = {"\n", "\r\n", "\r", "\n\n", "\r\r\n"};
     const uint32_t cells = unit_random(seed) % 20 ? layout->cells : layout->columns;
     for (uint32_t cell = 0; cell < cells; cell++) {
