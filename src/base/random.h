@@ -16,6 +16,11 @@ static inline uint64_t random_below(uint64_t bits, uint64_t limit) {
     return (uint64_t)((UInt128)bits * limit >> 64);
 }
 
+/* The same from a sequence, for pivots and samples that no result depends on. */
+static inline uint64_t random_draw(uint64_t *draws, uint64_t limit) {
+    return random_below(random_at(0, (*draws)++), limit);
+}
+
 /* Uniform from 0 up to, but not including, 1. */
 static inline double random_fraction(uint64_t bits) {
     return (double)(int64_t)(bits >> 11) * 0x1p-53;

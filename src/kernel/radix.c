@@ -176,29 +176,30 @@ static void sort_by_digit(const int64_t *restrict words, int64_t *restrict sorte
     }
 }
 
-static uint32_t widest_digit(uint32_t index_bits) {
-    return (uint32_t)min_u64(index_bits, DIGIT_BITS);
+static uint32_t bits_for(uint64_t largest) {
+    return largest ? 64 - (uint32_t)__builtin_clzll(largest) : 0;
 }
 
-static void sort_words(const Sort *sort, uint32_t count, uint32_t index_bits, uint32_t bits) {
-    int64_t *from = sort->words;
-    int64_t *to = sort->spare;
+static uint32_t widest_digit(uint32_t count) {
+    return (uint32_t)min_u64(bits_for(count - 1), DIGIT_BITS);
+}
+
+/* By the `bits` above the lowest `index_bits`. Returns whichever array holds the result. */
+static const int64_t *sort_words(int64_t *from, int64_t *to, uint32_t count, uint32_t index_bits,
+                                 uint32_t bits) {
     if (count <= FEW_WORDS) {
         sort_by_counting(from, to, count);
-        from = to;
-    } else {
-        const uint32_t passes = (bits - 1) / widest_digit(index_bits) + 1;
-        const uint32_t digit = (bits - 1) / passes + 1;
-        for (uint32_t pass = 0; pass < passes; pass++) {
-            sort_by_digit(from, to, count, index_bits + pass * digit, digit);
-            int64_t *const sorted = to;
-            to = from;
-            from = sorted;
-        }
+        return to;
     }
-    if (from != sort->words) {
-        memcpy(sort->words, from, count * sizeof *from);
+    const uint32_t passes = (bits - 1) / widest_digit(count) + 1;
+    const uint32_t digit = (bits - 1) / passes + 1;
+    for (uint32_t pass = 0; pass < passes; pass++) {
+        sort_by_digit(from, to, count, index_bits + pass * digit, digit);
+        int64_t *const sorted = to;
+        to = from;
+        from = sorted;
     }
+    return from;
 }
 
 static void reorder_spans(const Sort *sort, Run run, uint32_t index_bits) {
@@ -260,9 +261,8 @@ static void add_ties(Sort *sort, Run run, uint32_t index_bits, uint32_t depth, i
 }
 
 static void step(Sort *sort, Run run) {
-    const uint32_t index_bits = 32 - (uint32_t)__builtin_clz(run.count - 1);
-    const uint64_t affordable =
-        run.count <= FEW_WORDS ? 64 : MOST_PASSES * widest_digit(index_bits);
+    const uint32_t index_bits = bits_for(run.count - 1);
+    const uint64_t affordable = run.count <= FEW_WORDS ? 64 : MOST_PASSES * widest_digit(run.count);
     uint64_t varying[WINDOW_WORDS];
     find_varying_bits(sort->bytes, sort->spans + run.begin, run, varying);
     const Pick pick = pick_bits(varying, (uint32_t)min_u64(affordable, 63 - index_bits));
@@ -276,7 +276,9 @@ static void step(Sort *sort, Run run) {
         pack_words(sort, run, pick, WINDOW_WORDS, index_bits);
     }
     if (bits) {
-        sort_words(sort, run.count, index_bits, bits);
+        if (sort_words(sort->words, sort->spare, run.count, index_bits, bits) != sort->words) {
+            memcpy(sort->words, sort->spare, run.count * sizeof *sort->words);
+        }
         reorder_spans(sort, run, index_bits);
     }
     add_ties(sort, run, index_bits, run.depth + pick.settled_bytes, least_unsettled);
@@ -292,4 +294,62 @@ static void sort_spans(const char *bytes, RecordSpan *spans, uint32_t count, voi
     }
 }
 
-const RadixKernels KERNEL_TABLE(radix) = {sort_spans};
+typedef struct RowSort {
+    const char *rows;
+    size_t row_bytes;
+    uint32_t index_bits;
+    int64_t *words, *spare;
+} RowSort;
+
+/* Sorts by the highest bits in which the keys differ, and again wherever that leaves disorder. */
+static void sort_keys(const RowSort *sort, uint64_t *restrict keys, uint32_t *restrict order,
+                      uint32_t count) {
+    uint64_t low = UINT64_MAX;
+    uint64_t high = 0;
+    for (size_t i = 0; i < count; i++) {
+        low = min_u64(low, keys[i]);
+        high = max_u64(high, keys[i]);
+    }
+    if (low == high) {
+        return;
+    }
+    const uint32_t index_bits = sort->index_bits;
+    const uint32_t affordable = count <= FEW_WORDS ? 63 - index_bits : 2 * widest_digit(count);
+    const uint32_t bits = (uint32_t)min_u64(bits_for(high - low), affordable);
+    const uint32_t shift = bits_for(high - low) - bits;
+    int64_t *const words = sort->words;
+    for (size_t i = 0; i < count; i++) {
+        words[i] = (int64_t)((keys[i] - low) >> shift << index_bits | order[i]);
+    }
+    const int64_t *const sorted = sort_words(words, sort->spare, count, index_bits, bits);
+    for (size_t i = 0; i < count; i++) {
+        order[i] = (uint32_t)((uint64_t)sorted[i] & ((UINT64_C(1) << index_bits) - 1));
+        keys[i] = low + (uint64_t)(sorted[i] >> index_bits);
+    }
+    for (size_t i = 0; shift && i < count; i++) {
+        keys[i] = load_u64(sort->rows + order[i] * sort->row_bytes);
+    }
+    for (uint32_t end = 1; shift && end < count; end++) {
+        if (keys[end] < keys[end - 1]) {
+            const uint64_t digits = (keys[end] - low) >> shift;
+            uint32_t begin = end;
+            for (; begin && (keys[begin - 1] - low) >> shift == digits; begin--) {
+            }
+            for (; end < count && (keys[end] - low) >> shift == digits; end++) {
+            }
+            sort_keys(sort, keys + begin, order + begin, end - begin);
+        }
+    }
+}
+
+static void sort_rows(const char *rows, size_t row_bytes, uint32_t count, uint64_t *restrict keys,
+                      uint32_t *restrict order, void *scratch) {
+    for (uint32_t i = 0; i < count; i++) {
+        keys[i] = load_u64(rows + i * row_bytes);
+        order[i] = i;
+    }
+    const RowSort sort = {rows, row_bytes, bits_for(count), scratch, (int64_t *)scratch + count};
+    sort_keys(&sort, keys, order, count);
+}
+
+const RadixKernels KERNEL_TABLE(radix) = {sort_spans, sort_rows};

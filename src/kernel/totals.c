@@ -187,6 +187,23 @@ static bool has_missing(const int64_t *codes, uint32_t count) {
     return signs >> 63;
 }
 
+static IntRange code_range(const int64_t *codes, uint32_t count) {
+    int64_t below_low = INT64_MAX - 1;
+    int64_t high = INT64_MIN;
+    for (size_t row = 0; row < count; row++) {
+        below_low = smaller(below_low, (int64_t)((uint64_t)codes[row] - 1));
+        high = larger(high, codes[row]);
+    }
+    return (IntRange){below_low + 1, high};
+}
+
+static void pack_field(const int64_t *codes, uint32_t count, uint64_t low, uint64_t missing,
+                       uint32_t shift, uint64_t *restrict words) {
+    for (size_t row = 0; row < count; row++) {
+        words[row] |= (codes[row] == INT64_MIN ? missing : (uint64_t)codes[row] - low) << shift;
+    }
+}
+
 /* Negating turns the order round and leaves the missing value at the bottom. */
 static inline int64_t turned(int64_t code, bool is_turned) {
     return is_turned ? (int64_t)(-(uint64_t)code) : code;
@@ -218,9 +235,9 @@ static void keep_smallest(int64_t *best, const uint32_t *ids, const int64_t *cod
     keep_best(best, ids, codes, count, true);
 }
 
-const TotalKernels KERNEL_TABLE(total) = {add_by_id,      count_by_id,  sum,
-                                          range,          multiply,     exponents,
-                                          split,          halve,        add_halves_by_id,
-                                          multiply_reals, to_reals,     order_reals,
-                                          order_keys,     mask,         has_missing,
-                                          keep_largest,   keep_smallest};
+const TotalKernels KERNEL_TABLE(total) = {
+    add_by_id,        count_by_id,    sum,          range,
+    multiply,         exponents,      split,        halve,
+    add_halves_by_id, multiply_reals, to_reals,     order_reals,
+    order_keys,       mask,           has_missing,  code_range,
+    pack_field,       keep_largest,   keep_smallest};

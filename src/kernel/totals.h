@@ -54,6 +54,10 @@ typedef struct TotalKernels {
     void (*order_keys)(const double *values, uint32_t count, int64_t *codes);  /* NaN is missing */
     void (*mask)(const int64_t *values, const uint8_t *missing, uint32_t count, int64_t *codes);
     bool (*has_missing)(const int64_t *codes, uint32_t count);
+    IntRange (*code_range)(const int64_t *codes, uint32_t count); /* of the others; may be empty */
+    /* words[i] |= (codes[i] - low) << shift, with `missing`, which is larger, in place of those. */
+    void (*pack_field)(const int64_t *codes, uint32_t count, uint64_t low, uint64_t missing,
+                       uint32_t shift, uint64_t *words);
     /* Improves best[ids[i]], or best[0] if `ids` is NULL. */
     void (*keep_largest)(int64_t *best, const uint32_t *ids, const int64_t *codes, uint32_t count);
     void (*keep_smallest)(int64_t *best, const uint32_t *ids, const int64_t *codes, uint32_t count);

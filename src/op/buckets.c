@@ -1,6 +1,7 @@
 #include "op/buckets.h"
 
-#include "op/splitters.h"
+#include "base/ordered.h"
+#include "op/word_splitters.h"
 
 #include <stdlib.h>
 
@@ -15,15 +16,12 @@ typedef struct Bucket {
 
 struct Buckets {
     Runtime *runtime;
+    size_t row_bytes;
     uint64_t heaviest; /* that is sorted in one piece */
     Buffer waiting;    /* Bucket: the last is the next in order */
     Splitters splitters;
-    bool is_dealing; /* into the last splitters.count + 1 buckets */
-    RecordList sorted;
-    uint32_t sorted_given;
-    Pile in_hand; /* being dealt again, or passed on as it is */
-    Text unread;  /* of in_hand's block */
-    Record records[RECORD_BATCH];
+    WordSplitters word_splitters; /* the same, for rows */
+    bool is_dealing;              /* into the last splitters.count + 1 buckets */
 };
 
 static Bucket *waiting_end(const Buckets *buckets) {
@@ -37,14 +35,15 @@ static uint32_t range_count(const Buckets *buckets, uint64_t weight) {
                              FEWEST_RANGES);
 }
 
-static Status start_dealing(Buckets *buckets, Sampler *sampler, Error *err) {
+static Status start_dealing(Buckets *buckets, Sampler *sampler, bool must_cut, Error *err) {
     Splitters *const splitters = &buckets->splitters;
     const uint64_t weight = sampler_weight(sampler);
-    if (weight > min_u64(IDEAL_WEIGHT, buckets->heaviest / 2) || buckets->in_hand.count) {
+    if (must_cut || weight > min_u64(IDEAL_WEIGHT, buckets->heaviest / 2)) {
         TRY(splitters_choose(splitters, sampler, buckets->runtime->isa,
                              range_count(buckets, weight), true, err));
         TRY(splitters_index(splitters, err));
     }
+    TRY(buckets->row_bytes ? word_splitters_set(&buckets->word_splitters, splitters, err) : OK);
     for (uint32_t range = splitters->count + 1; range-- > 0;) {
         const Bucket bucket = {{.runtime = buckets->runtime},
                                splitters_hold_one_key(splitters, range)};
@@ -63,15 +62,19 @@ static Status stop_dealing(Buckets *buckets, Error *err) {
     return OK;
 }
 
-Status buckets_create(Runtime *runtime, Sampler *sampler, Buckets **buckets, Error *err) {
+Status buckets_create(Runtime *runtime, Sampler *sampler, size_t row_bytes, Buckets **buckets,
+                      Error *err) {
     Buckets *const made = *buckets = calloc(1, sizeof *made);
     if (!made) {
         return fail_memory(err);
     }
     made->runtime = runtime;
+    made->row_bytes = row_bytes;
     made->heaviest =
         min_u64(max_u64(runtime_share(runtime) / 4 * 3, LEAST_HEAVIEST_WEIGHT), HEAVIEST_WEIGHT);
-    return start_dealing(made, sampler, err);
+    const Status status = start_dealing(made, sampler, false, err);
+    sampler_free(sampler);
+    return status;
 }
 
 void buckets_free(Buckets *buckets) {
@@ -83,95 +86,105 @@ void buckets_free(Buckets *buckets) {
     }
     buffer_free(&buckets->waiting);
     splitters_free(&buckets->splitters);
-    record_list_free(&buckets->sorted);
-    pile_clear(&buckets->in_hand);
+    word_splitters_free(&buckets->word_splitters);
     free(buckets);
 }
 
-Status buckets_add(Buckets *buckets, const Record *records, uint32_t count, Error *err) {
+/* The processor cannot follow so many streams by itself. */
+static inline void fetch_room(const Pile *pile) {
+    __builtin_prefetch(pile->next + CACHE_LINE, 1);
+    __builtin_prefetch(pile->next + 2 * CACHE_LINE, 1);
+}
+
+Status buckets_add_records(Buckets *buckets, const Record *records, uint32_t count, Error *err) {
     uint32_t ranges[RECORD_BATCH];
     splitters_find(&buckets->splitters, records, count, ranges);
     Bucket *const first = waiting_end(buckets) - 1;
     for (uint32_t i = 0; i < count; i++) {
         Pile *const pile = &(first - ranges[i])->pile;
         TRY(pile_copy(pile, records[i], err));
-        /* The processor cannot follow so many streams by itself. */
-        __builtin_prefetch(pile->next + CACHE_LINE, 1);
-        __builtin_prefetch(pile->next + 2 * CACHE_LINE, 1);
+        fetch_room(pile);
     }
     return OK;
 }
 
-/* The next records of the pile in hand, which is cleared at its end. */
-static Status take_from_hand(Buckets *buckets, uint32_t *count, Error *err) {
-    TRY(pile_take_records(&buckets->in_hand, &buckets->unread, buckets->records, count, err));
-    if (!*count) {
-        pile_clear(&buckets->in_hand);
+Status buckets_add_rows(Buckets *buckets, Text padded_rows, Error *err) {
+    const size_t size = buckets->row_bytes;
+    const char *row = padded_rows.data;
+    Bucket *const first = waiting_end(buckets) - 1;
+    for (size_t left = padded_rows.size / size; left;) {
+        uint32_t ranges[RECORD_BATCH];
+        const uint32_t count = (uint32_t)min_u64(left, RECORD_BATCH);
+        word_splitters_find(&buckets->word_splitters, row, size, count, ranges);
+        for (uint32_t i = 0; i < count; i++, row += size) {
+            Pile *const pile = &(first - ranges[i])->pile;
+            char *room = NULL;
+            TRY(pile_claim(pile, size, &room, err));
+            put_padded_bytes(room, (Text){row, size});
+            fetch_room(pile);
+        }
+        left -= count;
+    }
+    return OK;
+}
+
+static Status add_block(Buckets *buckets, Text block, Error *err) {
+    if (buckets->row_bytes) {
+        return buckets_add_rows(buckets, block, err);
+    }
+    while (block.size) {
+        Record records[RECORD_BATCH];
+        const uint32_t count = records_take(&block, records, RECORD_BATCH);
+        TRY(buckets_add_records(buckets, records, count, err));
+    }
+    return OK;
+}
+
+static Status sample_rows(Sampler *sampler, Pile *pile, size_t row_bytes, Error *err) {
+    for (Text block = {.size = 1}; block.size;) {
+        TRY(pile_read(pile, &block, err));
+        for (size_t at = 0; at < block.size; at += row_bytes) {
+            char key[sizeof(uint64_t)];
+            store_ordered(key, load_u64(block.data + at));
+            sampler_offer(sampler, (Text){key, sizeof key}, row_weight(row_bytes));
+        }
     }
     return OK;
 }
 
 /* The splitters are keys of the pile, and a lone one is isolated, so every range is smaller. */
-static Status deal_again(Buckets *buckets, uint64_t weight, Error *err) {
+static Status deal_again(Buckets *buckets, Pile *pile, uint64_t weight, Error *err) {
     enum { SAMPLES_PER_RANGE = 16 };
-    record_list_free(&buckets->sorted);
     const uint64_t samples = (uint64_t)range_count(buckets, weight) * SAMPLES_PER_RANGE;
     Sampler sampler = sampler_start(buckets->runtime, 2 * samples, weight / samples);
-    Status status = sampler_offer_pile(&sampler, &buckets->in_hand, true, err);
-    if (status == OK) {
-        status = start_dealing(buckets, &sampler, err);
-    }
+    Status status = buckets->row_bytes ? sample_rows(&sampler, pile, buckets->row_bytes, err)
+                                       : sampler_offer_pile(&sampler, pile, true, err);
+    status = status == OK ? start_dealing(buckets, &sampler, true, err) : status;
     sampler_free(&sampler);
     TRY(status);
-    while (buckets->in_hand.count) {
-        uint32_t count = 0;
-        TRY(take_from_hand(buckets, &count, err));
-        TRY(buckets_add(buckets, buckets->records, count, err));
+    for (Text block = {.size = 1}; block.size;) {
+        TRY(pile_take(pile, &block, err));
+        TRY(add_block(buckets, block, err));
     }
     return stop_dealing(buckets, err);
 }
 
-static Status open_next_bucket(Buckets *buckets, Error *err) {
-    const Bucket bucket = waiting_end(buckets)[-1];
-    buckets->waiting.size -= sizeof bucket;
-    buckets->in_hand = bucket.pile;
-    buckets->sorted.count = buckets->sorted_given = 0;
-    if (bucket.has_one_key || bucket.pile.count <= 1) {
-        return OK;
-    }
-    const uint64_t weight = bucket.pile.bytes + bucket.pile.count * RECORD_LIST_OVERHEAD;
-    if (weight > buckets->heaviest) {
-        return deal_again(buckets, weight, err);
-    }
-    TRY(pile_load(&buckets->in_hand, &buckets->sorted.packed, err));
-    return record_list_sort(&buckets->sorted, buckets->runtime->isa, err);
-}
-
-static uint32_t take_sorted(Buckets *buckets) {
-    const uint32_t first = buckets->sorted_given;
-    const uint32_t count = (uint32_t)min_u64(buckets->sorted.count - first, RECORD_BATCH);
-    for (uint32_t i = 0; i < count; i++) {
-        const Record record = buckets->records[i] = record_list_at(&buckets->sorted, first + i);
-        __builtin_prefetch(record.value.data);
-        __builtin_prefetch(record.value.data + record.value.size);
-    }
-    buckets->sorted_given += count;
-    return count;
-}
-
-Status buckets_next(Buckets *buckets, const Record **records, uint32_t *count, Error *err) {
+Status buckets_next(Buckets *buckets, Pile *pile, bool *is_in_order, Error *err) {
     if (buckets->is_dealing) {
         TRY(stop_dealing(buckets, err));
     }
-    *records = buckets->records;
-    for (;;) {
-        *count = take_sorted(buckets);
-        if (!*count) {
-            TRY(take_from_hand(buckets, count, err));
+    const uint64_t overhead = buckets->row_bytes ? RADIX_ROW_OVERHEAD : RECORD_LIST_OVERHEAD;
+    for (pile_clear(pile); buckets->waiting.size; pile_clear(pile)) {
+        const Bucket bucket = waiting_end(buckets)[-1];
+        buckets->waiting.size -= sizeof bucket;
+        *pile = bucket.pile;
+        *is_in_order = bucket.has_one_key || pile->count == 1;
+        const uint64_t weight = pile->bytes + pile->count * overhead;
+        if (weight > buckets->heaviest && !*is_in_order) {
+            TRY(deal_again(buckets, pile, weight, err));
+        } else if (pile->count) {
+            break;
         }
-        if (*count || !buckets->waiting.size) {
-            return OK;
-        }
-        TRY(open_next_bucket(buckets, err));
     }
+    return OK;
 }

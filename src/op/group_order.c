@@ -1,8 +1,8 @@
 #include "op/group_order.h"
 
 #include "base/cell.h"
-#include "base/ordered.h"
 #include "comm/comm.h"
+#include "op/plain_integers.h"
 #include "op/sort_key.h"
 
 #include <stdlib.h>
@@ -42,28 +42,6 @@ void group_order_free(GroupOrder *order) {
     }
 }
 
-/* The values of the last eight characters, with zeros before a shorter text. */
-static inline uint64_t digit_values(const char *text, uint32_t size) {
-    return size ? (load_u64(text) ^ '0' * EVERY_BYTE) << (64 - 8 * size) : 0;
-}
-
-/* Up to eight digits with no leading zero: the one spelling of its value in such a column. */
-static inline bool is_plain_integer(const char *text, uint32_t size) {
-    if (size > 8) {
-        return false;
-    }
-    const uint64_t digits = digit_values(text, size);
-    return !((digits | (digits + 0x76 * EVERY_BYTE)) & 0x80 * EVERY_BYTE) &&
-           (size <= 1 || *text != '0');
-}
-
-static inline int64_t plain_integer(const char *text, uint32_t size) {
-    uint64_t digits = digit_values(text, size);
-    digits = (digits * 10 + (digits >> 8)) & UINT64_C(0x00ff00ff00ff00ff);
-    digits = (digits * 100 + (digits >> 16)) & UINT64_C(0x0000ffff0000ffff);
-    return (int64_t)((digits * 10000 + (digits >> 32)) & UINT32_MAX);
-}
-
 static uint64_t observe_column(const Vector *keys, uint32_t rows, const CellStyle *style,
                                uint64_t doubts) {
     for (uint32_t row = 0; row < rows && doubts != BY_BYTES; row++) {
@@ -72,7 +50,7 @@ static uint64_t observe_column(const Vector *keys, uint32_t rows, const CellStyl
             continue;
         }
         Number value;
-        if (!is_plain_integer(key.data, keys->sizes[row])) {
+        if (!is_plain_integer(key)) {
             doubts |= NOT_PLAIN_INTEGERS;
             doubts |= doubts & NOT_NUMBERS || cell_to_number(key, style, &value) ? 0 : NOT_NUMBERS;
         }
@@ -90,17 +68,6 @@ void group_order_observe(GroupOrder *order, Batch keys) {
 
 void group_order_settle(GroupOrder *order) {
     comm_combine(order->runtime, COMBINE_OR, order->doubts, order->count);
-}
-
-static Status read_plain_integers(Vector *values, const Vector *keys, uint32_t rows, Error *err) {
-    TRY(vector_prepare(values, STORE_INT, rows, err));
-    for (uint32_t row = 0; row < rows; row++) {
-        values->ints[row] = plain_integer(keys->texts[row], keys->sizes[row]);
-        if (!keys->sizes[row]) {
-            vector_set_missing(values, row);
-        }
-    }
-    return OK;
 }
 
 static Status read_values(Vector *values, const Vector *keys, uint32_t rows, const CellStyle *style,
@@ -125,7 +92,7 @@ static Status add_column(GroupOrder *order, uint32_t column, Batch batch, Error 
     const bool as_dates =
         !(doubts & NOT_DATES) && (doubts & NOT_NUMBERS || field->type == TYPE_DATE);
     if (!as_dates && !(doubts & NOT_PLAIN_INTEGERS)) {
-        TRY(read_plain_integers(&order->values, keys, batch.rows, err));
+        TRY(read_plain_integers(&order->values, keys, err));
         sort_keys_add(&order->keys, &order->values, false);
         return OK;
     }

@@ -2,15 +2,11 @@
  * range of about equal size, in rank order; a small result lies on few ranks. */
 #pragma once
 
-#include "base/runtime.h"
-#include "op/record.h"
+#include "op/owners.h"
 
 typedef struct Sorter Sorter;
 
 enum { POSITION_BYTES = sizeof(uint64_t) }; /* of a row's position at the end of a key */
-
-/* Picks the rank for a key, in place of ranges. */
-typedef int32_t RouteFunction(void *context, Text key);
 
 /* Records with equal keys meet on one rank, in no fixed order: a key that ends in the row's
  * position makes the sort stable and lets equal values spread. `route` may be NULL. */
@@ -29,5 +25,3 @@ Status sorter_finish(Sorter *sorter, Status so_far, Error *err);
 /* Local: the next records of this rank in order, at most RECORD_BATCH and none at the end. They are
  * padded, and valid until the next call. */
 Status sorter_next(Sorter *sorter, const Record **records, uint32_t *count, Error *err);
-/* How many records this rank holds after the shuffle. */
-uint64_t sorter_count(const Sorter *sorter);

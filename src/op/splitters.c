@@ -171,6 +171,10 @@ void splitters_find(const Splitters *splitters, const Record *records, uint32_t 
     }
 }
 
+Text splitters_key(const Splitters *splitters, uint32_t index) {
+    return splitters->keys[index].key;
+}
+
 bool splitters_hold_one_key(const Splitters *splitters, uint32_t range) {
     if (!range || range >= splitters->count) {
         return false;

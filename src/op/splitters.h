@@ -25,4 +25,5 @@ void splitters_free(Splitters *splitters);
 /* The range of each of at most RECORD_BATCH records, whose keys are padded. */
 void splitters_find(const Splitters *splitters, const Record *records, uint32_t count,
                     uint32_t *ranges);
+Text splitters_key(const Splitters *splitters, uint32_t index);
 bool splitters_hold_one_key(const Splitters *splitters, uint32_t range);

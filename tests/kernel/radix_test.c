@@ -49,4 +49,31 @@ static void every_kernel_agrees_with_qsort(void) {
     }
 }
 
-UNIT_MAIN(TEST(every_kernel_agrees_with_qsort))
+/* Clusters within clusters leave disorder after the first digits. */
+static void rows_come_out_in_the_order_of_their_words(void) {
+    enum { MOST = 9000, WIDTH = 3 };
+    static uint64_t rows[MOST][WIDTH], keys[MOST], scratch[MOST * RADIX_ROW_SCRATCH / 8];
+    static uint32_t order[MOST];
+    for (uint64_t round = 0, seed = 0; round < 300; round++) {
+        const uint32_t count = 1 + (uint32_t)(unit_random(&seed) % (round % 4 ? 300 : MOST));
+        const uint64_t base = round % 3 ? unit_random(&seed) : 0;
+        const uint64_t shifts[] = {unit_random(&seed) % 64, unit_random(&seed) % 64, 0};
+        for (uint32_t i = 0; i < count; i++) {
+            rows[i][0] = base ^ unit_random(&seed) >> shifts[i % 97 || round % 2 ? i % 2 : 2];
+        }
+        for (Isa isa = ISA_PORTABLE; isa < ISA_COUNT && isa_is_supported(isa); isa++) {
+            radix_kernels(isa)->sort_rows((const char *)rows, sizeof *rows, count, keys, order,
+                                          scratch);
+            uint32_t wrong = 0;
+            for (uint32_t i = 0; i < count; i++) {
+                uint64_t *const row = rows[order[i]];
+                wrong += keys[i] != row[0] || (i && keys[i] < keys[i - 1]) ||
+                         row[1] == 1 + round * ISA_COUNT + isa;
+                row[1] = 1 + round * ISA_COUNT + isa; /* seen */
+            }
+            CU_ASSERT_EQUAL(wrong, 0);
+        }
+    }
+}
+
+UNIT_MAIN(TEST(every_kernel_agrees_with_qsort), TEST(rows_come_out_in_the_order_of_their_words))

@@ -16,7 +16,7 @@ typedef struct Inputs {
 /* It has no padding, so two can be compared as bytes. */
 typedef struct Outputs {
     Int128 sum;
-    IntRange range, exponents;
+    IntRange range, code_range, exponents;
     int64_t stop, rest_exponent, has_missing, are_halved[2];
     Halves halves[ROWS], halves_by_group[GROUPS];
     int64_t by_group[5][GROUPS];
@@ -45,6 +45,8 @@ static void run_all(const TotalKernels *kernels, const Inputs *in, Outputs *out)
     memset(out, 0, sizeof *out);
     out->sum = kernels->sum(in->ints, count);
     out->range = kernels->range(in->ints, count);
+    out->code_range = kernels->code_range(in->ints, count);
+    kernels->pack_field(in->ints, count, 5, 99, 3, (uint64_t *)out->by_row[5]);
     out->exponents = kernels->exponents(in->reals, count);
     out->stop = kernels->add_by_id(out->by_group[0], in->ids, in->ints, count);
     out->has_missing = kernels->has_missing(in->ints, count);

@@ -68,8 +68,9 @@ static int compare_keys(const void *a, const void *b) {
     return text_compare(((const Record *)a)->key, ((const Record *)b)->key);
 }
 
-/* This rank's keys in order, from qsort. */
-static Record *expect(Case test, const Record *records, uint64_t held, Arena *arena) {
+/* Compares the keys of the records that this rank got with the order of qsort. */
+static uint64_t count_misplaced(Case test, const Record *records, const Buffer *indexes,
+                                Arena *arena) {
     Runtime *const runtime = unit_runtime();
     Record *const sorted = arena_array(arena, test.count, sizeof *sorted);
     size_t count = 0;
@@ -79,8 +80,14 @@ static Record *expect(Case test, const Record *records, uint64_t held, Arena *ar
         }
     }
     qsort(sorted, count, sizeof *sorted, compare_keys);
-    comm_sum_before(runtime, &held, 1);
-    return sorted + (test.is_routed ? 0 : held);
+    uint64_t before = test.is_routed ? 0 : BUFFER_COUNT(indexes, uint32_t);
+    comm_sum_before(runtime, &before, 1);
+    uint64_t misplaced = 0;
+    for (uint32_t i = 0; i < BUFFER_COUNT(indexes, uint32_t); i++) {
+        misplaced +=
+            !text_equal(records[BUFFER_ITEMS(indexes, uint32_t)[i]].key, sorted[before + i].key);
+    }
+    return misplaced;
 }
 
 /* Returns how many records this rank got. */
@@ -96,9 +103,8 @@ static uint64_t check(Case test) {
     const uint32_t begin = test.count * (uint32_t)runtime->rank / (uint32_t)runtime->ranks;
     const uint32_t end = test.count * (uint32_t)(runtime->rank + 1) / (uint32_t)runtime->ranks;
     ASSERT_OK(sorter_finish(sorter, sorter_add(sorter, records + begin, end - begin, &err), &err));
-    const Record *const expected = expect(test, records, sorter_count(sorter), &arena);
     uint64_t *const times_seen = arena_array(&arena, test.count, sizeof *times_seen);
-    uint64_t held = 0;
+    Buffer indexes = {0};
     uint64_t wrong = 0;
     for (uint32_t count = 1; count;) {
         const Record *got = NULL;
@@ -106,8 +112,8 @@ static uint64_t check(Case test) {
         for (uint32_t i = 0; i < count; i++) {
             const uint32_t index = (uint32_t)load_u64(got[i].value.data);
             times_seen[index]++;
-            wrong += !text_equal(got[i].key, expected[held++].key) ||
-                     !text_equal(got[i].key, records[index].key) ||
+            BUFFER_PUSH(&indexes, index);
+            wrong += !text_equal(got[i].key, records[index].key) ||
                      !text_equal(got[i].value, records[index].value);
         }
     }
@@ -116,7 +122,9 @@ static uint64_t check(Case test) {
         wrong += times_seen[i] != 1;
     }
     CU_ASSERT_EQUAL(wrong, 0);
-    CU_ASSERT_EQUAL(held, sorter_count(sorter));
+    CU_ASSERT_EQUAL(count_misplaced(test, records, &indexes, &arena), 0);
+    const uint64_t held = BUFFER_COUNT(&indexes, uint32_t);
+    buffer_free(&indexes);
     sorter_free(sorter);
     arena_free(&arena);
     return held;
@@ -163,9 +171,14 @@ static void keys_that_differ_in_their_tails_stay_together(void) {
         ASSERT_OK(sorter_add(sorter, &(Record){.key = {(const char *)key, sizeof key}}, 1, &err));
     }
     ASSERT_OK(sorter_finish(sorter, OK, &err));
+    uint64_t held = 0;
+    for (uint32_t count = 1; count; held += count) {
+        const Record *records = NULL;
+        ASSERT_OK(sorter_next(sorter, &records, &count, &err));
+    }
     const uint64_t per_head = EACH * (uint64_t)runtime->ranks;
-    CU_ASSERT_EQUAL(sorter_count(sorter) % per_head, 0);
-    CU_ASSERT(runtime->ranks == 1 || sorter_count(sorter) < HEADS * per_head);
+    CU_ASSERT_EQUAL(held % per_head, 0);
+    CU_ASSERT(runtime->ranks == 1 || held < HEADS * per_head);
     sorter_free(sorter);
 }
 

@@ -1,6 +1,5 @@
 #include "op/group/bag.h"
 
-#include "comm/comm.h"
 #include "op/keys/word_table.h"
 
 enum { SLOTS_PER_VALUE = 3, PREFETCH_AHEAD = 32 };
@@ -52,25 +51,6 @@ Status bag_add(Bag *bag, const uint32_t *ids, const Vector *values, Error *err) 
     }
     bag->count = count;
     return OK;
-}
-
-static void note_coding(Bag *bag) {
-    const Coding coding = bag->coder.coding;
-    uint64_t *const seen = bag->seen;
-    seen[SEEN_INTS] |= coding.kind & CODES_INT;
-    seen[SEEN_REALS] |= coding.kind & CODES_REAL;
-    seen[SEEN_UNSIGNED] |= coding.kind == CODES_UNSIGNED;
-    seen[SEEN_MARKS] |= coding.marks_reals;
-    seen[SEEN_SCALE] = max_u64(seen[SEEN_SCALE], coding.scale);
-    for (size_t at = 0; coding.kind == CODES_INT && at < bag->count; at += BATCH_ROWS) {
-        const IntRange range = bag->coder.kernels->range(
-            bag->grouped.ints + at, (uint32_t)min_u64(BATCH_ROWS, bag->count - at));
-        const int64_t magnitude =
-            (range.high > -range.low ? range.high : -range.low) >> coding.marks_reals;
-        seen[SEEN_NEGATIVE] |= range.low < 0;
-        seen[SEEN_BOUND] =
-            max_u64(seen[SEEN_BOUND], (uint64_t)(magnitude / POWERS_OF_TEN[coding.scale]) + 1);
-    }
 }
 
 static inline void scatter(const Bag *bag, size_t size) {
@@ -166,30 +146,13 @@ Status bag_drop_repeats(Bag *bag, uint32_t groups, Error *err) {
 Status bag_arrange(Bag *bag, uint32_t groups, Error *err) {
     TRY(sort_by_group(bag, groups, err));
     TRY(bag_is_set(bag) ? bag_drop_repeats(bag, groups, err) : OK);
-    note_coding(bag);
+    code_survey_note(&bag->survey, &bag->coder, bag->grouped.ints, bag->count);
     return OK;
-}
-
-static Coding coding_for(const uint64_t *seen) {
-    const Coding coding = {(uint8_t)(seen[SEEN_INTS] | seen[SEEN_REALS]), (uint8_t)seen[SEEN_SCALE],
-                           seen[SEEN_MARKS]};
-    if (seen[SEEN_UNSIGNED]) {
-        const bool fits =
-            !seen[SEEN_REALS] && !seen[SEEN_NEGATIVE] && !coding.scale && !coding.marks_reals;
-        return (Coding){.kind = fits ? CODES_UNSIGNED : CODES_WIDE};
-    }
-    const uint64_t limit =
-        (uint64_t)(INT64_MAX / POWERS_OF_TEN[coding.scale]) >> coding.marks_reals;
-    const bool are_plain = !coding.scale && !coding.marks_reals; /* these need no rewriting */
-    return coding.kind == CODES_WIDE || (seen[SEEN_BOUND] >= limit && !are_plain)
-               ? (Coding){.kind = CODES_WIDE}
-               : coding;
 }
 
 void bag_agree(Bag *bag, Runtime *runtime) {
     bag_free(bag);
-    comm_combine(runtime, COMBINE_MAX, bag->seen, SEEN_COUNT);
-    bag->coder.coding = coding_for(bag->seen);
+    bag->coder.coding = code_survey_agree(&bag->survey, runtime);
 }
 
 Status bag_merge(Bag *bag, Coding coding, Text codes, Error *err) {

@@ -2,19 +2,7 @@
 #pragma once
 
 #include "kernel/keys.h"
-#include "op/keys/codes.h"
-
-/* What decides on a coding for all ranks. For each, the largest counts. */
-enum {
-    SEEN_INTS,
-    SEEN_REALS,
-    SEEN_UNSIGNED,
-    SEEN_NEGATIVE,
-    SEEN_MARKS,
-    SEEN_SCALE,
-    SEEN_BOUND, /* above the magnitude of every CODES_INT value */
-    SEEN_COUNT
-};
+#include "op/keys/survey.h"
 
 /* Set the coder and zero the rest to start. With a coder for keys, the bag is a set. */
 typedef struct Bag {
@@ -26,8 +14,7 @@ typedef struct Bag {
     Slab ends;    /* where each group's run of those ends */
     Slab slots;   /* for finding repeats */
     uint64_t salt[KEY_WORDS_MAX];
-    /* Of everything that was ever arranged. */
-    uint64_t seen[SEEN_COUNT];
+    CodeSurvey survey; /* of everything that was ever arranged */
 } Bag;
 
 /* No group is arranged or merged with many more values, so a set can number them in 32 bits. */

@@ -24,10 +24,12 @@ static size_t entry_bytes(const Extreme *extreme) {
     return extreme->is_text ? sizeof(Text) : coding_width(extreme->coder.coding) * sizeof(int64_t);
 }
 
-Status extreme_grow(Extreme *extreme, uint32_t groups, Error *err) {
+Status extreme_resize(Extreme *extreme, uint32_t groups, Error *err) {
     const size_t size = entry_bytes(extreme);
     TRY(slab_reserve(&extreme->best, groups * size, err));
-    memset(extreme->best.bytes + extreme->groups * size, 0, (groups - extreme->groups) * size);
+    if (groups > extreme->groups) {
+        memset(extreme->best.bytes + extreme->groups * size, 0, (groups - extreme->groups) * size);
+    }
     for (size_t id = extreme->groups; !extreme->is_text && id < groups; id++) {
         extreme->best.ints[id * coding_width(extreme->coder.coding)] = CODE_MISSING;
     }

@@ -16,7 +16,7 @@ typedef struct Extreme {
 
 void extreme_free(Extreme *extreme);
 void extreme_clear(Extreme *extreme); /* to no groups */
-Status extreme_grow(Extreme *extreme, uint32_t groups, Error *err);
+Status extreme_resize(Extreme *extreme, uint32_t groups, Error *err);
 uint64_t extreme_bytes(const Extreme *extreme);
 
 /* Row i is of group ids[i], or of group 0 when `ids` is NULL. */

@@ -6,7 +6,11 @@
 
 enum { MERGE_BYTES = 1 << 20 }; /* of states in one batch of results, so that they stay in cache */
 
-static PartialReader *start_reading(Grouper *grouper, Spool *spool, bool takes) {
+uint64_t grouping_batch_bytes(const Grouper *grouper) {
+    return min_u64(MERGE_BYTES, grouper->share / 4);
+}
+
+PartialReader *grouping_start_reading(Grouper *grouper, Spool *spool, bool takes) {
     PartialReader *const reader = &grouper->reader;
     reader->spool = spool;
     reader->codec = grouper->codec;
@@ -17,7 +21,7 @@ static PartialReader *start_reading(Grouper *grouper, Spool *spool, bool takes) 
 
 /* The runs of giants stay behind. */
 static Status feed_sorter(Grouper *grouper, Spool *spool, Error *err) {
-    PartialReader *const reader = start_reading(grouper, spool, true);
+    PartialReader *const reader = grouping_start_reading(grouper, spool, true);
     const bool may_have_giants = spool == grouper->run_spool && grouper->giants.count;
     for (;;) {
         TRY(partials_read(reader, err));
@@ -49,11 +53,11 @@ static Status shuffle(Grouper *grouper, Error *err) {
         bag_agree(&states->bags[b].bag, grouper->runtime);
     }
     if (states->bag_count && !grouper->has_no_giants) {
-        TRY(giants_choose(&grouper->giants, start_reading(grouper, grouper->run_spool, false),
-                          err));
+        TRY(giants_choose(&grouper->giants,
+                          grouping_start_reading(grouper, grouper->run_spool, false), err));
     }
     merger->codec = grouper->codec;
-    merger->batch_bytes = min_u64(MERGE_BYTES, grouper->share / 4);
+    merger->batch_bytes = grouping_batch_bytes(grouper);
     Status status = sorter_create(grouper->runtime, NULL, NULL, &merger->sorter, err);
     status = status == OK ? feed_sorter(grouper, grouper->state_spool, err) : status;
     status = status == OK ? feed_sorter(grouper, grouper->run_spool, err) : status;
@@ -62,10 +66,21 @@ static Status shuffle(Grouper *grouper, Error *err) {
     return sorter_finish(merger->sorter, OK, err);
 }
 
+static Status choose_shuffle(Grouper *grouper, Error *err) {
+    TRY(word_shuffle_prepare(grouper, err));
+    Status status = OK;
+    if (grouper->loose.count && !grouper->word_merger) {
+        status = intake_stop_loosening(grouper, err);
+        status = status == OK ? grouping_flush(grouper, err) : status;
+    }
+    return comm_agree(grouper->runtime, status, err);
+}
+
 Status grouper_finish(Grouper *grouper, Status so_far, Error *err) {
     Runtime *const runtime = grouper->runtime;
     so_far = distinct_count_texts(grouper, so_far, err);
     TRY(comm_agree(runtime, so_far == OK ? grouping_flush(grouper, err) : so_far, err));
+    TRY(row_words_suit(grouper->spec) ? choose_shuffle(grouper, err) : OK);
     key_table_free(grouper->table);
     grouper->table = NULL;
     states_shrink(&grouper->states);
@@ -73,7 +88,7 @@ Status grouper_finish(Grouper *grouper, Status so_far, Error *err) {
         group_order_settle(grouper->order);
         comm_combine(runtime, COMBINE_OR, grouper->has_exact_keys, grouper->spec->key_count);
     }
-    return shuffle(grouper, err);
+    return grouper->word_merger ? word_shuffle_run(grouper, err) : shuffle(grouper, err);
 }
 
 /* One group's key may have come both as a double and as an exact number, which can print
@@ -94,7 +109,8 @@ static Status prefer_exact(const Vector *keys, Vector *out, Error *err) {
 Status grouper_next(Grouper *grouper, Batch *groups, Error *err) {
     const GroupSpec *const spec = grouper->spec;
     Batch keys;
-    TRY(merger_next(&grouper->merger, &keys, err));
+    TRY(grouper->word_merger ? word_merger_next(grouper->word_merger, &keys, err)
+                             : merger_next(&grouper->merger, &keys, err));
     *groups = (Batch){grouper->columns, keys.rows};
     if (!keys.rows) {
         return OK;

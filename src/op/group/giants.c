@@ -1,5 +1,6 @@
 #include "op/group/giants.h"
 
+#include "base/random.h"
 #include "comm/comm.h"
 #include "op/group/quantile.h"
 #include "op/group/selection.h"
@@ -12,8 +13,6 @@ enum {
     GIANT_BYTES_USUAL = 256 << 10,
     GIANT_BYTES_MIN = 1 << 10
 };
-
-#define SIGN_BIT (UINT64_C(1) << 63)
 
 void giants_free(Giants *giants) {
     key_table_free(giants->table);
@@ -36,14 +35,14 @@ static uint64_t giant_bytes(Runtime *runtime, const Spool *runs) {
  * group. */
 static Status sample_keys(PartialReader *runs, uint64_t stride, uint64_t random, Buffer *sample,
                           Error *err) {
-    int64_t ahead = (int64_t)random_below(&random, stride);
+    int64_t ahead = (int64_t)random_draw(&random, stride);
     do {
         TRY(partials_read(runs, err));
         for (uint32_t i = 0; i < runs->count; i++) {
             const Text key = partial_key(runs->records[i]);
             for (ahead -= (int64_t)(runs->records[i].size - key.size); ahead < 0;) {
                 buffer_append(sample, key.data, key.size);
-                ahead += (int64_t)random_below(&random, 2 * stride) + 1;
+                ahead += (int64_t)random_draw(&random, 2 * stride) + 1;
             }
         }
     } while (runs->count);
@@ -117,7 +116,8 @@ static Status choose_by_sample(Giants *giants, PartialReader *runs, Error *err) 
 static Status make_room(Giants *giants, Error *err) {
     TRY(spool_create(giants->runtime, &giants->runs, err));
     TRY(slab_reserve(&giants->sizes, giants_set_count(giants) * sizeof(uint64_t), err));
-    TRY(slab_reserve(&giants->extents, 2 * giants_set_count(giants) * sizeof(uint64_t), err));
+    TRY(slab_reserve(&giants->extents, EXTENT_WORDS * giants_set_count(giants) * sizeof(uint64_t),
+                     err));
     giants->results = calloc((size_t)giants->count * giants->states->spec->aggregate_count + 1,
                              sizeof *giants->results);
     return giants->results ? OK : fail_memory(err);
@@ -145,8 +145,7 @@ Status giants_find(Giants *giants, Batch keys, uint32_t *ids, Error *err) {
 
 Status giants_keep(Giants *giants, uint32_t id, const Run *run, Error *err) {
     const Coder *const coder = &giants->states->bags[run->bag].bag.coder;
-    const RunHead head = {(uint64_t)id * giants->states->bag_count + run->bag,
-                          (uint32_t)(run->codes.size / sizeof(int64_t)) / coding_width(run->coding),
+    const RunHead head = {(uint64_t)id * giants->states->bag_count + run->bag, run_count(run),
                           coding_width(coder->coding)};
     const size_t size = sizeof head + sizeof(int64_t) * head.count * head.width;
     char *room = NULL;
@@ -159,10 +158,7 @@ Status giants_keep(Giants *giants, uint32_t id, const Run *run, Error *err) {
     if (head.width == 1) {
         range = coder->kernels->range(codes, head.count);
     }
-    /* Both ends as unsigned numbers of which the largest counts. */
-    uint64_t *const extent = giants->extents.words + 2 * head.set;
-    extent[0] = max_u64(extent[0], ~((uint64_t)range.low ^ SIGN_BIT));
-    extent[1] = max_u64(extent[1], (uint64_t)range.high ^ SIGN_BIT);
+    extent_widen(giants->extents.words + EXTENT_WORDS * head.set, range);
     giants->sizes.words[head.set] += head.count;
     return OK;
 }
@@ -177,7 +173,7 @@ static void ask(const Giants *giants, Workspace *work, uint64_t set, Buffer *que
                 Buffer *targets) {
     const States *const states = giants->states;
     const uint32_t bag = (uint32_t)(set % states->bag_count);
-    const uint64_t *const extent = giants->extents.words + 2 * set;
+    const uint64_t *const extent = giants->extents.words + EXTENT_WORDS * set;
     for (uint32_t a = 0; a < states->spec->aggregate_count && giants->sizes.words[set]; a++) {
         const Aggregate *const aggregate = &states->spec->aggregates[a];
         if (aggregate->kind != AGGREGATE_QUANTILE || states->sources[a].bag != bag) {
@@ -185,11 +181,10 @@ static void ask(const Giants *giants, Workspace *work, uint64_t set, Buffer *que
         }
         const QuantilePlace place =
             quantile_place(work, aggregate->fraction, giants->sizes.words[set]);
-        Target target = {
-            .set = set,
-            .index = place.index,
-            .width = coding_width(states->bags[bag].bag.coder.coding),
-            .range = {(int64_t)(~extent[0] ^ SIGN_BIT), (int64_t)(extent[1] ^ SIGN_BIT)}};
+        Target target = {.set = set,
+                         .index = place.index,
+                         .width = coding_width(states->bags[bag].bag.coder.coding),
+                         .range = extent_range(extent)};
         buffer_append(targets, &target, sizeof target);
         target.index += place_is_between(place);
         buffer_append(targets, &target, sizeof target);
@@ -214,7 +209,8 @@ Status giants_select(Giants *giants, Workspace *work, Status so_far, Error *err)
         return OK;
     }
     comm_combine(runtime, COMBINE_SUM, giants->sizes.words, giants_set_count(giants));
-    comm_combine(runtime, COMBINE_MAX, giants->extents.words, 2 * giants_set_count(giants));
+    comm_combine(runtime, COMBINE_MAX, giants->extents.words,
+                 EXTENT_WORDS * giants_set_count(giants));
     Buffer questions = {0};
     Buffer targets = {0};
     for (uint64_t set = 0; set < giants_set_count(giants); set++) {

@@ -66,7 +66,7 @@ static Status merge_records(Merger *merger, Error *err) {
         buffer_append(&merger->last_key, last_key.data, last_key.size);
     }
     TRY(buffer_check(&merger->last_key, err));
-    TRY(states_grow(states, merger->groups, err));
+    TRY(states_resize(states, merger->groups, err));
     return state_count ? states_merge(states, merger->ids, merger->cursors, state_count, err) : OK;
 }
 

@@ -35,6 +35,10 @@ typedef struct Run {
 
 void partial_run(Text record, Run *run);
 
+static inline uint32_t run_count(const Run *run) {
+    return (uint32_t)(run->codes.size / sizeof(int64_t)) / coding_width(run->coding);
+}
+
 /* The records of the groups from `first` on, whose bags have been arranged. */
 Status partials_write(const States *states, uint32_t first, const Text *keys, uint32_t count,
                       Spool *state_spool, Spool *run_spool, Error *err);

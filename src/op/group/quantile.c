@@ -1,5 +1,7 @@
 #include "op/group/quantile.h"
 
+#include "base/random.h"
+
 #include <math.h>
 
 enum { DATE_DECIMALS = 9 };
@@ -96,7 +98,7 @@ SPECIALISED size_t partition(int64_t *codes, size_t count, uint32_t width, const
 
 SPECIALISED const int64_t *pick(const int64_t *codes, size_t count, uint32_t width,
                                 uint64_t *random) {
-    return codes + random_below(random, count) * width;
+    return codes + random_draw(random, count) * width;
 }
 
 /* Puts the code of rank `index` at that place, with none larger before it or smaller after it. */

@@ -14,12 +14,6 @@ static inline bool place_is_between(QuantilePlace place) {
     return place.weight.coefficient != 0;
 }
 
-/* For pivots and samples, which no result depends on. */
-static inline uint64_t random_below(uint64_t *state, uint64_t limit) {
-    *state = *state * UINT64_C(6364136223846793005) + UINT64_C(1442695040888963407);
-    return (uint64_t)((UInt128)*state * limit >> 64);
-}
-
 /* Among `count` values, at least one. */
 QuantilePlace quantile_place(Workspace *work, Number fraction, uint64_t count);
 /* Exact if both are and it fits 38 digits, else rounded once; a date is cut to nine decimals. */

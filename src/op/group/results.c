@@ -1,7 +1,10 @@
 #include "op/group/results.h"
 
+#include "op/group/estimate.h"
 #include "op/group/quantile.h"
 #include "op/group/statistics.h"
+
+#include <math.h>
 
 Type aggregate_type(AggregateKind kind, Type argument) {
     switch (kind) {
@@ -22,19 +25,19 @@ Type aggregate_type(AggregateKind kind, Type argument) {
     }
 }
 
-static int64_t count_of(const Sources *sources, uint32_t id) {
-    if (sources->distinct) {
-        return total_count(sources->distinct, id);
+static void list_counts(const Sources *sources, uint32_t groups, int64_t *counts) {
+    const Total *const counted = sources->distinct ? sources->distinct : sources->rows;
+    for (uint32_t id = 0; id < groups; id++) {
+        counts[id] = total_count(counted, id);
     }
-    return total_count(sources->rows, id) -
-           (sources->missing ? total_count(sources->missing, id) : 0);
+    for (uint32_t id = 0; sources->missing && id < groups; id++) {
+        counts[id] -= total_count(sources->missing, id);
+    }
 }
 
 static Status compute_counts(const Sources *sources, uint32_t groups, Vector *out, Error *err) {
     TRY(vector_prepare(out, STORE_INT, groups, err));
-    for (uint32_t id = 0; id < groups; id++) {
-        out->ints[id] = count_of(sources, id);
-    }
+    list_counts(sources, groups, out->ints);
     return OK;
 }
 
@@ -50,56 +53,86 @@ static Status compute_set_sizes(const Results *results, uint32_t bag, Vector *ou
     return OK;
 }
 
-/* The usual case: exact values of one scale whose sums fit 64 bits. */
-static bool copy_plain_sums(const Total *sum, Vector *out) {
-    const Plane *const plane = sum->planes;
-    if (sum->plane_count != 1 || plane->level || plane->scale >= (int32_t)COUNT_OF(POWERS_OF_TEN)) {
-        return false;
+static bool statistic_of(Workspace *work, AggregateKind kind, const Sources *sources, uint32_t id,
+                         int64_t count, double *result) {
+    const Moments x = {sources->sums[0], sources->squares[0]};
+    if (kind == AGGREGATE_CORR) {
+        return statistic_correlation(work, x, (Moments){sources->sums[1], sources->squares[1]},
+                                     sources->products, id, count, result);
     }
-    for (uint32_t id = 0; id < out->rows; id++) {
-        if (total_marks(sum, id) != MARK_VALUE) {
-            return false;
-        }
-    }
-    out->scale = plane->scale;
-    memcpy(out->ints, plane->limbs.ints, out->rows * sizeof *out->ints);
+    *result = kind == AGGREGATE_SUM || kind == AGGREGATE_AVG
+                  ? statistic_mean(work, x.sum, id, count)
+                  : statistic_spread(work, x, id, count, kind == AGGREGATE_STDDEV);
     return true;
 }
 
-static Status compute_sums(Workspace *work, const Aggregate *aggregate, const Total *sum,
-                           Vector *out, Error *err) {
-    TRY(vector_prepare(out, STORE_INT, sum->groups, err));
-    if (copy_plain_sums(sum, out)) {
-        return OK;
+/* Estimates settle nearly all groups, and the rest are worked out exactly. A sum of doubles counts
+ * as the mean of one. */
+static Status compute_reals(Results *results, AggregateKind kind, const Sources *sources,
+                            Vector *out, Error *err) {
+    const uint32_t groups = results->states->groups;
+    const Total *const x = sources->sums[0];
+    const Total *const y = kind == AGGREGATE_CORR ? sources->sums[1] : x;
+    int64_t counts[BATCH_ROWS];
+    if (kind == AGGREGATE_SUM) {
+        for (uint32_t id = 0; id < groups; id++) {
+            counts[id] = total_marks(x, id) != 0;
+        }
+    } else {
+        list_counts(sources, groups, counts);
     }
-    TRY(vector_prepare(out, STORE_NUMBER, sum->groups, err));
+    TRY(vector_prepare(out, STORE_REAL, groups, err));
+    estimate_statistic(results->isa, kind, sources, counts, groups, out->reals);
+    const int64_t fewest = kind == AGGREGATE_SUM || kind == AGGREGATE_AVG ? 1 : 2;
+    for (uint32_t id = 0; id < groups; id++) {
+        const bool is_settled =
+            !isnan(out->reals[id]) && !((total_marks(x, id) | total_marks(y, id)) & MARK_NAN);
+        if (counts[id] < fewest || !(is_settled || statistic_of(&results->work, kind, sources, id,
+                                                                counts[id], &out->reals[id]))) {
+            vector_set_missing(out, id);
+        }
+    }
+    return OK;
+}
+
+/* Whether the groups that have values all have these marks among those in `mask`. */
+static bool are_all_marked(const Total *sum, uint8_t mask, uint8_t marks) {
+    bool all = true;
+    for (uint32_t id = 0; id < sum->groups; id++) {
+        all &= !total_marks(sum, id) | ((total_marks(sum, id) & mask) == marks);
+    }
+    return all;
+}
+
+/* The usual case: exact values of one scale whose sums fit 64 bits. */
+static bool has_plain_sums(const Total *sum) {
+    return sum->plane_count == 1 && !sum->planes->level &&
+           sum->planes->scale < (int32_t)COUNT_OF(POWERS_OF_TEN) &&
+           are_all_marked(sum, MARK_REAL, 0);
+}
+
+static Status compute_sums(Results *results, const Aggregate *aggregate, const Sources *sources,
+                           Vector *out, Error *err) {
+    const Total *const sum = sources->sums[0];
+    if (are_all_marked(sum, MARK_REAL, MARK_REAL)) {
+        return compute_reals(results, AGGREGATE_SUM, sources, out, err);
+    }
+    const bool are_plain = has_plain_sums(sum);
+    TRY(vector_prepare(out, are_plain ? STORE_INT : STORE_NUMBER, sum->groups, err));
+    if (are_plain) {
+        out->scale = sum->planes->scale;
+        memcpy(out->ints, sum->planes->limbs.ints, out->rows * sizeof *out->ints);
+    }
     for (uint32_t id = 0; id < sum->groups; id++) {
         if (!total_marks(sum, id)) {
             vector_set_missing(out, id);
-        } else if (!statistic_sum(work, sum, id, &out->numbers[id])) {
+        } else if (!are_plain && !statistic_sum(&results->work, sum, id, &out->numbers[id])) {
             return fail_data(err, "%s: a total has more than %d digits (avg has no such limit)",
                              aggregate->text, NUMBER_DIGITS);
         }
     }
     vector_narrow(out);
     return OK;
-}
-
-static bool statistic_of(Workspace *work, AggregateKind kind, const Sources *sources, uint32_t id,
-                         double *result) {
-    const int64_t count = count_of(sources, id);
-    const Moments x = {sources->sums[0], sources->squares[0]};
-    if (count < (kind == AGGREGATE_AVG ? 1 : 2)) {
-        return false;
-    }
-    if (kind == AGGREGATE_CORR) {
-        return statistic_correlation(work, x, (Moments){sources->sums[1], sources->squares[1]},
-                                     sources->products, id, count, result);
-    }
-    *result = kind == AGGREGATE_AVG
-                  ? statistic_mean(work, x.sum, id, count)
-                  : statistic_spread(work, x, id, count, kind == AGGREGATE_STDDEV);
-    return true;
 }
 
 static bool quantile_of(Results *results, uint32_t aggregate, uint32_t id, Number *result) {
@@ -133,7 +166,7 @@ Status results_compute(Results *results, uint32_t aggregate, Vector *out, Error 
     case AGGREGATE_MAX:
         return extreme_results(sources->extreme, out, err);
     case AGGREGATE_SUM:
-        return compute_sums(&results->work, asked, sources->sums[0], out, err);
+        return compute_sums(results, asked, sources, out, err);
     case AGGREGATE_QUANTILE:
         TRY(vector_prepare(out, STORE_NUMBER, groups, err));
         for (uint32_t id = 0; id < groups; id++) {
@@ -144,12 +177,6 @@ Status results_compute(Results *results, uint32_t aggregate, Vector *out, Error 
         vector_narrow(out);
         return OK;
     default:
-        TRY(vector_prepare(out, STORE_REAL, groups, err));
-        for (uint32_t id = 0; id < groups; id++) {
-            if (!statistic_of(&results->work, asked->kind, sources, id, &out->reals[id])) {
-                vector_set_missing(out, id);
-            }
-        }
-        return OK;
+        return compute_reals(results, asked->kind, sources, out, err);
     }
 }

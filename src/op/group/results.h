@@ -7,6 +7,7 @@ typedef struct Results {
     const States *states;
     const Giants *giants;
     uint32_t giant_ids[BATCH_ROWS + VECTOR_PAD]; /* by group, if there are bags */
+    Isa isa;
     Workspace work;
     uint64_t random; /* for pivots */
 } Results;

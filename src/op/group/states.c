@@ -178,15 +178,15 @@ void states_clear(States *states) {
     }
 }
 
-Status states_grow(States *states, uint32_t groups, Error *err) {
+Status states_resize(States *states, uint32_t groups, Error *err) {
     if (groups == states->groups) {
         return OK;
     }
     for (uint32_t i = 0; i < states->total_count; i++) {
-        TRY(total_grow(&states->totals[i]->total, groups, err));
+        TRY(total_resize(&states->totals[i]->total, groups, err));
     }
     for (uint32_t i = 0; i < states->extreme_count; i++) {
-        TRY(extreme_grow(&states->extremes[i].extreme, groups, err));
+        TRY(extreme_resize(&states->extremes[i].extreme, groups, err));
     }
     states->groups = groups;
     return OK;

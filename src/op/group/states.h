@@ -65,7 +65,8 @@ Status states_plan(States *states, Isa isa, const GroupSpec *spec, Error *err);
 void states_free(States *states);
 void states_clear(States *states);  /* to no groups */
 void states_shrink(States *states); /* the same, and frees their memory */
-Status states_grow(States *states, uint32_t groups, Error *err);
+/* New groups are empty, and only empty ones may be dropped. */
+Status states_resize(States *states, uint32_t groups, Error *err);
 uint64_t states_bytes(const States *states);
 
 /* Row i is of group ids[i], or of group 0 when `ids` is NULL. */

@@ -32,7 +32,7 @@ void total_clear(Total *total) {
     total->groups = total->marked_groups[0] = total->marked_groups[1] = 0;
 }
 
-Status total_grow(Total *total, uint32_t groups, Error *err) {
+Status total_resize(Total *total, uint32_t groups, Error *err) {
     TRY(slab_reserve(&total->marks, groups, err));
     for (uint32_t p = 0; p < total->plane_count; p++) {
         TRY(slab_reserve(&total->planes[p].limbs, groups * sizeof(int64_t), err));

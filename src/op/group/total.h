@@ -53,7 +53,7 @@ typedef struct Total {
 /* Set `kernels` and zero the rest to start. */
 void total_free(Total *total);
 void total_clear(Total *total); /* to no groups */
-Status total_grow(Total *total, uint32_t groups, Error *err);
+Status total_resize(Total *total, uint32_t groups, Error *err);
 uint64_t total_bytes(const Total *total);
 
 static inline Status total_check(const Total *total, Error *err) {

@@ -329,6 +329,14 @@ Status codes_decode(Coding coding, const int64_t *codes, const uint32_t *rows, u
                                                                             : STORE_INT;
     TRY(vector_prepare(out, storage, count, err));
     out->scale = storage == STORE_INT ? coding.scale : 0;
+    if (!rows && storage != STORE_NUMBER && !total_portable.has_missing(codes, count)) {
+        const int64_t turned = storage == STORE_REAL ? INT64_MAX : 0;
+        for (uint32_t i = 0; i < count; i++) {
+            const int64_t bits = codes[i] ^ (codes[i] >> 63 & turned);
+            memcpy(&out->ints[i], &bits, sizeof bits);
+        }
+        return OK;
+    }
     for (uint32_t i = 0; i < count; i++) {
         const int64_t *const code = codes + (size_t)(rows ? rows[i] : i) * coding_width(coding);
         if (*code == CODE_MISSING) {

@@ -52,6 +52,19 @@ static inline double code_real(int64_t code) {
     return real;
 }
 
+/* A range as two words of which the largest counts, so that ranks can combine theirs. Zeros are the
+ * empty range. */
+enum { EXTENT_WORDS = 2 };
+
+static inline void extent_widen(uint64_t *extent, IntRange range) {
+    extent[0] = max_u64(extent[0], (uint64_t)(range.low ^ INT64_MAX));
+    extent[1] = max_u64(extent[1], (uint64_t)(range.high ^ INT64_MIN));
+}
+
+static inline IntRange extent_range(const uint64_t *extent) {
+    return (IntRange){(int64_t)extent[0] ^ INT64_MAX, (int64_t)extent[1] ^ INT64_MIN};
+}
+
 /* Set `kernels` and `is_for_keys`, and zero the rest. */
 typedef struct Coder {
     const TotalKernels *kernels;
