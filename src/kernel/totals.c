@@ -222,7 +222,8 @@ keep_best(int64_t *best, const uint32_t *ids, const int64_t *codes, size_t count
 #pragma GCC unroll 8
     for (size_t row = 0; row < count; row++) {
         const int64_t old = best[ids[row]];
-        best[ids[row]] = turned(codes[row], is_turned) > turned(old, is_turned) ? codes[row] : old;
+        best[ids[row]] =
+            turned(larger(turned(codes[row], is_turned), turned(old, is_turned)), is_turned);
     }
 }
 

@@ -5,6 +5,7 @@
 #include "comm/comm.h"
 #include "kernel/isa.h"
 #include "op/group/grouping.h"
+#include "op/group/spelled.h"
 #include "op/number_families.h"
 
 #define XXH_INLINE_ALL
@@ -203,9 +204,33 @@ static void keys_of_each_kind(void) {
     }
 }
 
-static void values_wider_than_a_word_take_the_other_way(void) {
-    const Case test = {CLOSE_INTEGERS, LONG_DECIMALS, ROWS, 4000000, .aggregate_count = 2};
-    CU_ASSERT_FALSE(compare_both_ways(test).used_words);
+static void values_wider_than_a_word(void) {
+    static const Family FAMILIES[] = {LONG_DECIMALS, MIXED, LARGE_INTEGERS, HASHES};
+    for (size_t i = 0; i < COUNT_OF(FAMILIES); i++) {
+        const Case test = {i ? CLOSE_INTEGERS : LATE_WORD,
+                           FAMILIES[i],
+                           ROWS,
+                           4000000,
+                           .has_gaps = i % 2,
+                           .aggregate_count = 4};
+        CU_ASSERT_EQUAL(compare_both_ways(test).used_words, i > 0);
+    }
+}
+
+static void too_many_digits_cannot_be_spelled(void) {
+    Error err;
+    Vector values = {0};
+    int64_t low = 0;
+    int64_t high = 0;
+    ASSERT_OK(vector_prepare(&values, STORE_NUMBER, 1, &err));
+    values.numbers[0] = number_exact(-WIDE_POWERS_OF_TEN[36], 3);
+    CU_ASSERT_FALSE(spell_numbers(&values, &low, &high));
+    values.numbers[0].coefficient /= 10;
+    CU_ASSERT(spell_numbers(&values, &low, &high));
+    ASSERT_OK(spelled_numbers_read(&low, &high, 1, &values, &err));
+    CU_ASSERT(values.numbers[0].coefficient == -WIDE_POWERS_OF_TEN[35] &&
+              values.numbers[0].scale == 3);
+    vector_free(&values);
 }
 
 static void quantiles_and_distinct_counts(void) {
@@ -248,7 +273,7 @@ static void rows_do_not_pile_up_once_their_groups_repeat(void) {
     CU_ASSERT_EQUAL(compare_both_ways(test).loose_rows, 0);
 }
 
-UNIT_MAIN(TEST(keys_of_each_kind), TEST(values_wider_than_a_word_take_the_other_way),
-          TEST(quantiles_and_distinct_counts), TEST(rows_spill_under_a_small_budget),
-          TEST(a_frequent_key_is_caught_by_the_table), TEST(a_giant_takes_the_other_way),
-          TEST(rows_do_not_pile_up_once_their_groups_repeat))
+UNIT_MAIN(TEST(keys_of_each_kind), TEST(values_wider_than_a_word),
+          TEST(too_many_digits_cannot_be_spelled), TEST(quantiles_and_distinct_counts),
+          TEST(rows_spill_under_a_small_budget), TEST(a_frequent_key_is_caught_by_the_table),
+          TEST(a_giant_takes_the_other_way), TEST(rows_do_not_pile_up_once_their_groups_repeat))

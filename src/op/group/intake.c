@@ -241,7 +241,7 @@ Status intake_stop_loosening(Grouper *grouper, Error *err) {
     start_trial(grouper, max_u64(2 * (uint64_t)grouper->states.groups, LONG_TRIAL_GROUPS));
     for (;;) {
         CodedRows coded;
-        TRY(loose_rows_take(&grouper->loose, grouper->spec, &coded, err));
+        TRY(loose_rows_take(&grouper->loose, &coded, err));
         if (!coded.count) {
             return OK;
         }
@@ -263,7 +263,7 @@ static Status add_loosely(Grouper *grouper, Batch keys, Batch values, Error *err
     uint32_t others[BATCH_ROWS];
     uint32_t count = keys.rows;
     TRY(grouper->has_frequent_keys ? add_known(grouper, keys, values, others, &count, err) : OK);
-    TRY(loose_rows_add(&grouper->loose, grouper->runtime, grouper->spec, &coded,
+    TRY(loose_rows_add(&grouper->loose, grouper->runtime, grouper->spec->key_count, &coded,
                        count < keys.rows ? others : NULL, count, err));
     grouper->bypass_rows -= (uint32_t)min_u64(grouper->bypass_rows, keys.rows);
     if (!grouper->bypass_rows && have_gathered(grouper)) {

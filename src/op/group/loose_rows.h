@@ -16,12 +16,12 @@ typedef struct LooseRows {
 } LooseRows;
 
 /* Adds the listed rows, or all for NULL. */
-Status loose_rows_add(LooseRows *loose, Runtime *runtime, const GroupSpec *spec,
+Status loose_rows_add(LooseRows *loose, Runtime *runtime, uint32_t key_count,
                       const CodedRows *coded, const uint32_t *rows, uint32_t count, Error *err);
 /* How many distinct keys they have, within about a tenth if there are thousands. */
 uint64_t loose_rows_groups(const LooseRows *loose);
 
 /* The next rows, and none at the end. After that, reading starts again; taking leaves no rows. */
-Status loose_rows_read(LooseRows *loose, const GroupSpec *spec, CodedRows *coded, Error *err);
-Status loose_rows_take(LooseRows *loose, const GroupSpec *spec, CodedRows *coded, Error *err);
+Status loose_rows_read(LooseRows *loose, CodedRows *coded, Error *err);
+Status loose_rows_take(LooseRows *loose, CodedRows *coded, Error *err);
 void loose_rows_clear(LooseRows *loose);

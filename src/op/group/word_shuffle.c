@@ -41,8 +41,7 @@ static Status walk_spool(Grouper *grouper, Spool *spool, Walk walk, Error *err) 
         CodedRows coded;
         const uint64_t *words = NULL;
         TRY(row_words_encode(grouper->words, reader->keys, NULL, &coded, err));
-        TRY(walk == WALK_TO_SURVEY ? OK
-                                   : row_words_pack(grouper->words, &coded, false, &words, err));
+        TRY(walk == WALK_TO_SURVEY ? OK : row_words_pack(grouper->words, &coded, &words, err));
         if (walk == WALK_TO_SAMPLE) {
             sample_records(grouper, words);
         }
@@ -59,14 +58,15 @@ static Status walk_records(Grouper *grouper, Walk walk, Error *err) {
 static Status sample_rows(Grouper *grouper, Error *err) {
     for (uint64_t draws = 0;;) {
         CodedRows coded;
-        TRY(loose_rows_read(&grouper->loose, grouper->spec, &coded, err));
+        TRY(loose_rows_read(&grouper->loose, &coded, err));
         const uint32_t rows = coded.count;
         if (!rows) {
             return OK;
         }
         int64_t codes[WORD_ROW_WIDEST][MOST_SAMPLES];
         coded.count = (rows + ROWS_PER_SAMPLE - 1) / ROWS_PER_SAMPLE;
-        for (uint32_t c = 0; c < grouper->spec->key_count; c++) {
+        coded.width = grouper->spec->key_count;
+        for (uint32_t c = 0; c < coded.width; c++) {
             for (uint32_t i = 0; i < coded.count; i++) {
                 codes[c][i] = coded.codes[c][random_below(random_at(0, draws + i), rows)];
             }
@@ -74,7 +74,7 @@ static Status sample_rows(Grouper *grouper, Error *err) {
         }
         draws += coded.count;
         const uint64_t *words = NULL;
-        TRY(row_words_pack(grouper->words, &coded, false, &words, err));
+        TRY(row_words_pack(grouper->words, &coded, &words, err));
         for (uint32_t i = 0; i < coded.count; i++) {
             word_sorter_expect(grouper->word_merger->row_sorter, words[i], rows / coded.count);
         }
@@ -85,11 +85,11 @@ static Status send_rows(Grouper *grouper, Error *err) {
     for (;;) {
         CodedRows coded;
         const uint64_t *columns[WORD_ROW_WIDEST];
-        TRY(loose_rows_take(&grouper->loose, grouper->spec, &coded, err));
+        TRY(loose_rows_take(&grouper->loose, &coded, err));
         if (!coded.count) {
             return OK;
         }
-        TRY(row_words_pack(grouper->words, &coded, true, columns, err));
+        TRY(row_words_pack(grouper->words, &coded, columns, err));
         TRY(word_sorter_add(grouper->word_merger->row_sorter, columns, coded.count, err));
     }
 }
@@ -102,7 +102,7 @@ static Status make_merger(Grouper *grouper, Error *err) {
     merger->states = &grouper->states;
     merger->words = grouper->words;
     merger->batch_bytes = grouping_batch_bytes(grouper);
-    TRY(word_sorter_create(grouper->runtime, 1 + grouper->spec->value_count, &merger->row_sorter,
+    TRY(word_sorter_create(grouper->runtime, row_words_width(grouper->words), &merger->row_sorter,
                            err));
     TRY(sorter_create(grouper->runtime, word_sorter_route, merger->row_sorter,
                       &merger->record_sorter, err));

@@ -266,6 +266,9 @@ static bool encode_vector(Coder *coder, Coding coding, const Vector *values,
 static Coding coding_with(const Coder *coder, const Vector *values) {
     Coding coding = coder->coding;
     uint8_t kinds = coding.kind;
+    if (values->storage == STORE_REAL && !(kinds & ~CODES_REAL)) {
+        return (Coding){.kind = CODES_REAL};
+    }
     for (uint32_t row = 0; row < values->rows; row++) {
         if (!vector_is_missing(values, row)) {
             const Number number = vector_number(values, row);
