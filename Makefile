@@ -40,6 +40,10 @@ REQUIRED_CFLAGS := -std=c11 -Wall -Wextra -Wshadow -Wvla -Wstrict-prototypes -ff
 COMPILE = $(MPICC) $(INCLUDES) $(CPPFLAGS) $(REQUIRED_CFLAGS) $(WARNINGS) $(CFLAGS) -MMD -MP
 PROBE_CC = $(MPICC) $(INCLUDES) $(CPPFLAGS)
 LIBS := $(HDF5_LIBS) $(PACKAGE_LIBS) $(EXTRA_LIBS) -lunistring -lgmp -lm
+# Debian's shared HDF5 loads two dozen libraries for S3, a tenth of a short job's time. The command
+# takes its archive instead, where that links without them. -rdynamic serves filter plug-ins.
+HDF5_ARCHIVE ?= $(wildcard $(patsubst -L%,%/libhdf5.a,$(filter -L/usr/lib/%,$(HDF5_LIBS))))
+STATIC_HDF5_LIBS = -rdynamic $(patsubst -lhdf5,$(HDF5_ARCHIVE),$(LIBS)) -lsz -lz -ldl
 
 ISAS := portable $(if $(findstring x86_64,$(shell $(MPICC) -dumpmachine 2>/dev/null)),avx2 avx512)
 FLAGS_avx2 := -DKERNEL_AVX2 -mavx2 -mbmi -mbmi2 -mlzcnt -mpopcnt -mfma -mf16c -mpclmul
@@ -65,7 +69,8 @@ all: $(PROGRAM)
 
 $(PROGRAM): $(CLI_OBJECTS) $(EXTRA_OBJECTS) $(ENGINE)
 	@echo "link $@"
-	@$(MPICC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
+	@$(if $(HDF5_ARCHIVE),$(MPICC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(STATIC_HDF5_LIBS) 2>/dev/null ||) \
+		$(MPICC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LIBS)
 
 $(ENGINE): $(LIBRARY_OBJECTS)
 	@rm -f $@

@@ -49,10 +49,16 @@ static void adjust_environment(const Launch *launch) {
         setenv("OMPI_MCA_orte_create_session_dirs", "0", 0);
         /* Loading hwloc's plug-ins for GPUs and XML would double the time of a small job. */
         setenv("HWLOC_PLUGINS_PATH", "", 0);
+        /* So would reading the PCI bus, which is slow on a virtual machine. */
+        setenv("HWLOC_COMPONENTS", "-linuxpci", 0);
     }
     /* Probing for fabrics is most of the start-up time, and one node needs none. */
     if ((launch->is_one_node || !launch->is_wired) && !getenv("OMPI_MCA_mtl")) {
         setenv("OMPI_MCA_pml", "ob1", 0);
+    }
+    /* Otherwise the launcher first builds a shared-memory store of the job's details, in files. */
+    if (launch->is_one_node && launch->is_wired) {
+        setenv("PMIX_MCA_gds", "hash", 0);
     }
     /* Only this reaches the files that HDF5 opens itself, behind links and virtual datasets. */
     setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
