@@ -1,5 +1,7 @@
 #include "kernel/totals.h"
 
+#include "kernel/lanes.h"
+
 #include <math.h>
 
 static inline int64_t bits_of(double real) {
@@ -111,31 +113,42 @@ static int32_t split(const double *values, uint32_t count, int32_t exponent,
     return exponent_of(high);
 }
 
-static bool halve(const double *values, uint32_t count, int32_t exponent, Halves *restrict halves) {
-    const double high_offset = rounder(exponent + HALF_BITS);
-    const double low_offset = rounder(exponent);
-    uint64_t lost = 0;
-    uint64_t reach = 0;
-    for (size_t row = 0; row < count; row++) {
-        const double high = values[row] + high_offset;
-        const double rest = values[row] - (high - high_offset);
-        const double low = rest + low_offset;
-        const uint64_t units = (uint64_t)bits_of(high) - (uint64_t)bits_of(high_offset);
-        halves[row].low = (int64_t)((uint64_t)bits_of(low) - (uint64_t)bits_of(low_offset));
-        halves[row].high = (int64_t)units;
-        lost |= (uint64_t)bits_of(rest - (low - low_offset));
-        reach |= units + (UINT64_C(1) << HALF_BITS);
+typedef int64_t Both __attribute__((vector_size(sizeof(Halves)), aligned(8), may_alias));
+
+/* The pairs go straight from registers, which is faster than by way of memory. */
+LANES_INLINE void add_pairs(Halves *sums, const uint32_t *ids, Lanes lows, Lanes highs) {
+#if defined(KERNEL_AVX512) || defined(KERNEL_AVX2)
+    const SignedLanes evens = (SignedLanes)ON_REGISTERS(unpacklo_epi64, lows, highs);
+    const SignedLanes odds = (SignedLanes)ON_REGISTERS(unpackhi_epi64, lows, highs);
+#pragma GCC unroll 4
+    for (size_t i = 0; i < LANE_COUNT; i += 2) {
+        *(Both *)&sums[ids[i]] += (Both){evens[i], evens[i + 1]};
+        *(Both *)&sums[ids[i + 1]] += (Both){odds[i], odds[i + 1]};
     }
-    return !(lost << 1) && !(reach >> (HALF_BITS + 1));
+#else
+    *(Both *)&sums[*ids] += (Both){(int64_t)lows, (int64_t)highs};
+#endif
 }
 
-static void add_halves_by_id(Halves *sums, const uint32_t *ids, const Halves *halves,
-                             uint32_t count) {
-    typedef int64_t Both __attribute__((vector_size(sizeof(Halves)), aligned(8), may_alias));
-#pragma GCC unroll 8
-    for (size_t row = 0; row < count; row++) {
-        *(Both *)&sums[ids[row]] += *(const Both *)&halves[row];
+static uint32_t add_halves_by_id(Halves *sums, const uint32_t *ids, const double *values,
+                                 uint32_t count, int32_t exponent) {
+    const double high_offset = rounder(exponent + HALF_BITS);
+    const double low_offset = rounder(exponent);
+    size_t row = 0;
+    for (; row + LANE_COUNT <= count; row += LANE_COUNT) {
+        LaneReals value;
+        memcpy(&value, values + row, sizeof value);
+        const LaneReals high = value + high_offset;
+        const LaneReals rest = value - (high - high_offset);
+        const LaneReals low = rest + low_offset;
+        const Lanes highs = lanes_from_reals(high) - (uint64_t)bits_of(high_offset);
+        const Lanes lost = lanes_from_reals(rest - (low - low_offset)) << 1;
+        if (lanes_any(lost | (highs + (UINT64_C(1) << HALF_BITS)) >> (HALF_BITS + 1))) {
+            break;
+        }
+        add_pairs(sums, ids + row, lanes_from_reals(low) - (uint64_t)bits_of(low_offset), highs);
     }
+    return (uint32_t)row;
 }
 
 static void multiply_reals(const double *a, const double *b, uint32_t count, double *restrict high,
@@ -236,9 +249,9 @@ static void keep_smallest(int64_t *best, const uint32_t *ids, const int64_t *cod
     keep_best(best, ids, codes, count, true);
 }
 
-const TotalKernels KERNEL_TABLE(total) = {
-    add_by_id,        count_by_id,    sum,          range,
-    multiply,         exponents,      split,        halve,
-    add_halves_by_id, multiply_reals, to_reals,     order_reals,
-    order_keys,       mask,           has_missing,  code_range,
-    pack_field,       keep_largest,   keep_smallest};
+const TotalKernels KERNEL_TABLE(total) = {add_by_id,  count_by_id,      sum,
+                                          range,      multiply,         exponents,
+                                          split,      add_halves_by_id, multiply_reals,
+                                          to_reals,   order_reals,      order_keys,
+                                          mask,       has_missing,      code_range,
+                                          pack_field, keep_largest,     keep_smallest};

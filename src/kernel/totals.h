@@ -39,11 +39,11 @@ typedef struct TotalKernels {
      * exponent of the largest rest. */
     int32_t (*split)(const double *values, uint32_t count, int32_t exponent, int64_t *units,
                      double *rests);
-    /* The values in units of 2^exponent, each half at most 2^HALF_BITS in magnitude. False unless
-     * that holds every one of them exactly. */
-    bool (*halve)(const double *values, uint32_t count, int32_t exponent, Halves *halves);
-    void (*add_halves_by_id)(Halves *sums, const uint32_t *ids, const Halves *halves,
-                             uint32_t count);
+    /* sums[ids[i]] += values[i], in units of 2^exponent and with each half at most 2^HALF_BITS in
+     * magnitude. Returns how many rows it added: it stops at most seven before the end, or before a
+     * value that does not fit exactly. */
+    uint32_t (*add_halves_by_id)(Halves *sums, const uint32_t *ids, const double *values,
+                                 uint32_t count, int32_t exponent);
     /* a * b = high + low exactly, unless it overflows or underflows. */
     void (*multiply_reals)(const double *a, const double *b, uint32_t count, double *high,
                            double *low);

@@ -17,8 +17,7 @@ typedef struct Inputs {
 typedef struct Outputs {
     Int128 sum;
     IntRange range, code_range, exponents;
-    int64_t stop, rest_exponent, has_missing, are_halved[2];
-    Halves halves[ROWS], halves_by_group[GROUPS];
+    int64_t stop, rest_exponent, has_missing;
     int64_t by_group[5][GROUPS];
     int64_t by_row[6][ROWS];
     double reals[4][ROWS];
@@ -56,9 +55,6 @@ static void run_all(const TotalKernels *kernels, const Inputs *in, Outputs *out)
     kernels->keep_largest(out->by_group[4], NULL, in->ints, count);
     kernels->keep_smallest(out->by_group[4] + 1, NULL, in->ints, count);
     out->rest_exponent = kernels->split(in->plain, count, -48, out->by_row[0], out->reals[0]);
-    out->are_halved[0] = kernels->halve(in->reals, count, -84, (Halves[ROWS]){{0, 0}});
-    out->are_halved[1] = kernels->halve(in->plain, count, -84, out->halves);
-    kernels->add_halves_by_id(out->halves_by_group, in->ids, out->halves, count);
     kernels->multiply(in->small, in->small, count, out->by_row[1]);
     kernels->order_reals(in->reals, count, out->by_row[2]);
     kernels->order_keys(in->reals, count, out->by_row[3]);
@@ -103,18 +99,24 @@ static void halving_is_exact_or_refused(void) {
     static const double OTHERS[] = {0.5, 0x1p88, -0x1p89, 0x1p-1074, 1e300, -1e300, INFINITY, NAN};
     for (Isa isa = ISA_PORTABLE; isa < ISA_COUNT && isa_is_supported(isa); isa++) {
         double values[ROWS];
-        Halves halves[ROWS];
-        for (size_t i = 0; i < ROWS; i++) {
+        uint32_t ids[ROWS];
+        for (uint32_t i = 0; i < ROWS; i++) {
             values[i] = FITTING[i % COUNT_OF(FITTING)];
+            ids[i] = i % GROUPS;
         }
-        CU_ASSERT(total_kernels(isa)->halve(values, ROWS, 0, halves));
-        for (size_t i = 0; i < ROWS; i++) {
-            CU_ASSERT(halves[i].high * ((Int128)1 << HALF_BITS) + halves[i].low ==
-                      (Int128)values[i]);
-        }
-        for (size_t i = 0; i < COUNT_OF(OTHERS); i++) {
-            values[ROWS / 2] = OTHERS[i];
-            CU_ASSERT_FALSE(total_kernels(isa)->halve(values, ROWS, 0, halves));
+        for (size_t other = 0; other <= COUNT_OF(OTHERS); other++) {
+            const uint32_t stop = other ? ROWS / 2 : ROWS;
+            values[ROWS / 2] = other ? OTHERS[other - 1] : 1;
+            Halves sums[GROUPS] = {{0, 0}};
+            const uint32_t added = total_kernels(isa)->add_halves_by_id(sums, ids, values, ROWS, 0);
+            CU_ASSERT_FATAL(added <= stop && added + 7 >= stop);
+            for (uint32_t id = 0; id < GROUPS; id++) {
+                Int128 wanted = 0;
+                for (uint32_t i = id; i < added; i += GROUPS) {
+                    wanted += (Int128)values[i];
+                }
+                CU_ASSERT(sums[id].high * ((Int128)1 << HALF_BITS) + sums[id].low == wanted);
+            }
         }
     }
 }

@@ -131,11 +131,12 @@ void sum_settle(Total *total) {
     pending->groups = pending->rows = 0;
 }
 
-/* False, with nothing added, if the values do not all fit the pending sums. */
-static bool add_pending(Total *total, const uint32_t *ids, const double *reals, uint32_t count) {
+/* Returns how many values, from the first on, went into the pending sums. */
+static uint32_t add_pending(Total *total, const uint32_t *ids, const double *reals,
+                            uint32_t count) {
     Pending *const pending = &total->pending;
     if (!ids || total->groups > PENDING_GROUPS) {
-        return false;
+        return 0;
     }
     if (pending->rows + count > PENDING_ROWS) {
         sum_settle(total);
@@ -143,23 +144,19 @@ static bool add_pending(Total *total, const uint32_t *ids, const double *reals, 
     if (!pending->rows) {
         const int32_t largest = (int32_t)total->kernels->exponents(reals, count).high;
         if (abs(largest) > PENDING_EXPONENT_MAX) {
-            return false;
+            return 0;
         }
         pending->exponent = largest + PENDING_HEADROOM - 2 * HALF_BITS;
     }
     pending->rows += count;
-    _Alignas(64) Halves halves[STRIP_ROWS];
-    if (!total->kernels->halve(reals, count, pending->exponent, halves)) {
-        return false;
-    }
     Error unused;
     if (slab_reserve(&pending->sums, total->groups * sizeof(Halves), &unused) != OK) {
         total->failed = true;
-        return false;
+        return 0;
     }
     pending->groups = total->groups;
-    total->kernels->add_halves_by_id((Halves *)pending->sums.bytes, ids, halves, count);
-    return true;
+    return total->kernels->add_halves_by_id((Halves *)pending->sums.bytes, ids, reals, count,
+                                            pending->exponent);
 }
 
 static inline uint8_t marks_of(Number number) {
@@ -249,8 +246,11 @@ void sum_values(Total *total, const uint32_t *ids, const Vector *values) {
     } else {
         for (uint32_t row = 0; row < values->rows; row += STRIP_ROWS) {
             const uint32_t count = (uint32_t)min_u64(STRIP_ROWS, values->rows - row);
-            are_finite &= add_pending(total, ids_from(ids, row), values->reals + row, count) ||
-                          add_reals(total, ids_from(ids, row), values->reals + row, count, 0);
+            const uint32_t added =
+                add_pending(total, ids_from(ids, row), values->reals + row, count);
+            are_finite &=
+                added == count || add_reals(total, ids_from(ids, row + added),
+                                            values->reals + row + added, count - added, 0);
         }
     }
     if (are_finite) {
