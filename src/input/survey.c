@@ -138,7 +138,12 @@ static Status read_first_files(Inputs *inputs, Error *err) {
     return OK;
 }
 
-enum { SEEN_CELLS = 1 << 16 };
+enum {
+    SEEN_CELLS = 1 << 16,
+    /* A resting table takes up to 2 KB a column, and as much again as a few columns do. */
+    COLUMNS_PER_TABLE = 4,
+    MOST_RESTING_COLUMNS = 8192
+};
 
 /* The narrowest type that holds every value of two number types. */
 static Type wider_type(Type a, Type b) {
@@ -180,6 +185,7 @@ static Status note_types(Inputs *inputs, uint64_t *seen, Error *err) {
     const size_t count = inputs->listing.count - first;
     const size_t begin = first + count * (size_t)runtime->rank / (size_t)runtime->ranks;
     const size_t end = first + count * (size_t)(runtime->rank + 1) / (size_t)runtime->ranks;
+    uint64_t resting = 0;
     for (size_t file = begin; file < end; file++) {
         if (inputs_file(inputs, file)->is_pipe) {
             inputs->has_text = true;
@@ -199,7 +205,15 @@ static Status note_types(Inputs *inputs, uint64_t *seen, Error *err) {
                 seen[i] |= type_bits(&table->schema.columns[index].field);
             }
         }
-        table->functions->close(table);
+        /* The scan is likely to give this rank the same files. */
+        resting += table->schema.count + COLUMNS_PER_TABLE;
+        if (resting <= MOST_RESTING_COLUMNS && table->functions->rest &&
+            table->functions->rest(table)) {
+            inputs->held[file] = table;
+            inputs->listing.files[file].stamp = stamp;
+        } else {
+            table->functions->close(table);
+        }
     }
     return OK;
 }

@@ -145,6 +145,9 @@ typedef struct TableFunctions {
     void (*origin)(Table *table, uint32_t row, RowOrigin *origin);
     /* Appends what `info` says of a text file's layout, as lines safe for a terminal. */
     void (*describe)(Table *table, Buffer *out);
+    /* Optional, before begin(). Lets go of the file and keeps little memory, if the table can still
+     * be read later without working out its layout again. */
+    bool (*rest)(Table *table);
     void (*close)(Table *table);
 } TableFunctions;
 

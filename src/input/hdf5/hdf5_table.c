@@ -63,6 +63,7 @@ static Status begin_piece(Table *table, const Piece *piece, const bool *wanted, 
             previous = spec->columns[c]->dataset;
         }
     }
+    TRY(self->file.is_resting ? hdf5_file_wake(&self->file, err) : OK);
     reader_expect(&self->reader, spec->columns, wanted, spec->count);
     const Visit visit = visit_begin(self->file.runtime, self->file.path);
     const Status status =
@@ -158,6 +159,24 @@ static Status peek_column(Table *table, uint32_t index, StoredNumbers *out, Erro
                         (Rows){self->row, NULL, self->rows}, out, err);
 }
 
+/* Opening a file is most of what a small one costs, and an open one takes half a megabyte. */
+static bool rest_table(Table *table) {
+    Hdf5Table *const self = (Hdf5Table *)table;
+    const Visit visit = visit_begin(self->file.runtime, self->file.path);
+    bool can_rest = true;
+    for (uint32_t c = 0; can_rest && c < self->spec.count; c++) {
+        const ColumnSpec *const column = self->spec.columns[c];
+        can_rest = column->form == FORM_NUMBER && !column->odd_type && !column->labels &&
+                   !column->mask && !field_holds_text(&table->schema.columns[c].field) &&
+                   store_remember(column->dataset);
+    }
+    if (can_rest) {
+        hdf5_file_rest(&self->file);
+    }
+    visit_end(visit);
+    return can_rest;
+}
+
 static void close_table(Table *table) {
     Hdf5Table *const self = (Hdf5Table *)table;
     const Visit visit = visit_begin(self->file.runtime, self->file.path);
@@ -172,6 +191,7 @@ static const TableFunctions FUNCTIONS = {.begin = begin_piece,
                                          .next = next_block,
                                          .load = load_column,
                                          .peek = peek_column,
+                                         .rest = rest_table,
                                          .close = close_table};
 
 static Status fail_many_tables(const Hdf5File *file, Names paths, Error *err) {

@@ -1,6 +1,8 @@
 #include "input/hdf5/objects.h"
 
+#include <fcntl.h>
 #include <limits.h>
+#include <unistd.h>
 
 Visit visit_begin(Runtime *runtime, const char *path) {
     const Visit visit = {runtime, runtime->hdf5_input, hdf5_silence()};
@@ -51,12 +53,27 @@ static hid_t release_last(Hdf5File *file) {
     return id;
 }
 
-void hdf5_file_close(Hdf5File *file) {
+void hdf5_file_rest(Hdf5File *file) {
     while (file->kept.size) {
         release_last(file);
     }
     hdf5_release(file->id);
     buffer_free(&file->kept);
+    file->id = H5I_INVALID_HID;
+    file->is_resting = true;
+    file->fd = -1;
+}
+
+Status hdf5_file_wake(Hdf5File *file, Error *err) {
+    file->fd = open(file->path, O_RDONLY | O_CLOEXEC);
+    return file->fd < 0 ? fail_errno(err, file->path, "open") : OK;
+}
+
+void hdf5_file_close(Hdf5File *file) {
+    if (file->is_resting && file->fd >= 0) {
+        close(file->fd);
+    }
+    hdf5_file_rest(file);
     arena_free(&file->arena);
 }
 

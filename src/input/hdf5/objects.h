@@ -16,7 +16,9 @@ typedef struct Hdf5File {
     const char *path;
     hid_t id;
     Arena arena;
-    Buffer kept; /* identifiers to release */
+    Buffer kept;     /* identifiers to release */
+    bool is_resting; /* the library has let go of it, so only contiguous datasets can be read */
+    int fd;          /* for those, once it is woken; else -1 */
 } Hdf5File;
 
 /* A group, a dataset or a named type. */
@@ -36,6 +38,7 @@ typedef struct Node {
     uint64_t step;       /* elements from one row to the next */
     uint32_t users;      /* wanted columns that it holds */
     struct Tiles *tiles; /* its reader, once it has one */
+    struct Store *store; /* what store_remember() found, or NULL */
 } Node;
 
 typedef struct Names {
@@ -61,6 +64,10 @@ Status hdf5_file_open(Hdf5File *file, Runtime *runtime, const char *path,
 Status hdf5_file_open_source(Hdf5File *file, const Node *dataset, const char *path, Error *err);
 /* Has the identifier released with the file, or at once on failure. */
 Status hdf5_file_keep(Hdf5File *file, hid_t id, Error *err);
+/* Releases every identifier, and keeps the arena. */
+void hdf5_file_rest(Hdf5File *file);
+/* Gives a resting file its descriptor. */
+Status hdf5_file_wake(Hdf5File *file, Error *err);
 void hdf5_file_close(Hdf5File *file);
 
 /* Opens `path` below `parent`, or from the root if that is NULL. *node is NULL if nothing is there.

@@ -147,6 +147,11 @@ static Status read_layout(Store *store, hid_t creation, Error *err) {
 }
 
 Status store_inspect(Store *store, Node *dataset, Error *err) {
+    if (dataset->store) {
+        *store = *dataset->store;
+        store->fd = dataset->file->fd;
+        return OK;
+    }
     *store = (Store){.dataset = dataset,
                      .rank = dataset->rank ? dataset->rank : 1,
                      .dims = {1},
@@ -160,6 +165,22 @@ Status store_inspect(Store *store, Node *dataset, Error *err) {
     const Status status = read_layout(store, creation, err);
     hdf5_release(creation);
     return status;
+}
+
+bool store_remember(Node *dataset) {
+    Hdf5File *const file = dataset->file;
+    if (dataset->store) {
+        return true;
+    }
+    Store *const store = arena_array(&file->arena, 1, sizeof *store);
+    Error ignored; /* the scan meets it again */
+    void *own = NULL;
+    const bool is_plain =
+        store && dataset->elements && store_inspect(store, dataset, &ignored) == OK &&
+        store->route == ROUTE_FILE && !store->has_pointers &&
+        H5Fget_vfd_handle(file->id, H5P_DEFAULT, &own) >= 0 && *(const int *)own == store->fd;
+    dataset->store = is_plain ? store : NULL;
+    return is_plain;
 }
 
 Status store_ready(Store *store, Decoder *decoder, uint64_t limit, Error *err) {

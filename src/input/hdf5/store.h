@@ -37,6 +37,8 @@ typedef struct Store {
 
 /* Finds the layout and reads nothing else. */
 Status store_inspect(Store *store, Node *dataset, Error *err);
+/* Whether the dataset can be read once its file rests. If so, notes how. */
+bool store_remember(Node *dataset);
 /* Settles the tiles. `limit` is as for tiles_open(). Call store_close() also after a failure. */
 Status store_ready(Store *store, Decoder *decoder, uint64_t limit, Error *err);
 void store_close(Store *store);
