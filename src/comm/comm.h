@@ -41,6 +41,10 @@ Status comm_broadcast(Runtime *runtime, Status so_far, Buffer *bytes, Error *err
 Status comm_gather(Runtime *runtime, Status so_far, Text mine, Buffer *all, Error *err);
 Status comm_gather_all(Runtime *runtime, Status so_far, Text mine, Buffer *all, Error *err);
 
+/* The same in place: `all` has room for every rank's bytes, and has this rank's where they belong.
+ */
+Status comm_complete(Runtime *runtime, Status so_far, char *all, size_t my_size, Error *err);
+
 /* Merges `from` into `into`. It must be associative and commutative, and cannot fail. */
 typedef void MergeFunction(const void *from, void *into, void *context);
 /* MPI_Reduce of one element of `size` bytes (under 2 GiB) with a user operator. The result replaces

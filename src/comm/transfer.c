@@ -75,6 +75,18 @@ Status comm_gather_all(Runtime *runtime, Status so_far, Text mine, Buffer *all, 
     return comm_broadcast(runtime, OK, all, err);
 }
 
+Status comm_complete(Runtime *runtime, Status so_far, char *all, size_t my_size, Error *err) {
+    const Comm *const comm = runtime->comm;
+    TRY(comm_agree(runtime, so_far, err));
+    comm_share(runtime, &(int){clamp_count(my_size)}, sizeof(int), comm->receive_counts);
+    uint64_t total = 0;
+    TRY(place(comm->receive_counts, comm->receive_offsets, runtime->ranks, &total, err));
+    runtime->counters.shuffle_bytes += total - my_size;
+    MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_BYTE, all, comm->receive_counts, comm->receive_offsets,
+                   MPI_BYTE, comm_for_call(runtime));
+    return OK;
+}
+
 Status comm_exchange(Runtime *runtime, Status so_far, const char *outgoing, const uint64_t *sizes,
                      Buffer *incoming, bool *more, Error *err) {
     const Comm *const comm = runtime->comm;

@@ -2,14 +2,27 @@
 
 #include "comm/comm.h"
 
-/* Its table takes about as much again as the rows do. */
-static uint64_t largest_copy(const Runtime *runtime) {
+/* On any number of ranks. Its table takes about as much again as the rows do. */
+static uint64_t small_enough_to_copy(const Runtime *runtime) {
     return min_u64(runtime_share(runtime) / 2, 64 << 20);
+}
+
+/* Copying costs every rank the whole right side, and a shuffle costs it a share of both sides at
+ * several times the price. */
+static bool pays_to_copy(const Runtime *runtime, uint64_t row_bytes, const Listing *left,
+                         const Listing *right) {
+    enum { SHUFFLE_PRICE = 2, TABLE_FACTOR = 3, LARGEST_COPY = 1 << 30 };
+    const bool is_cheaper =
+        !right->has_pipe && (double)right->bytes * runtime->ranks <=
+                                SHUFFLE_PRICE * (double)(left->bytes + right->bytes);
+    const uint64_t largest =
+        is_cheaper ? min_u64(runtime_share(runtime) / TABLE_FACTOR, LARGEST_COPY) : 0;
+    return row_bytes <= max_u64(largest, small_enough_to_copy(runtime));
 }
 
 bool join_may_shuffle(const Runtime *runtime, const Listing *right) {
     enum { USUAL_INFLATION = 32 };
-    return right->has_pipe || right->bytes > largest_copy(runtime) / USUAL_INFLATION;
+    return right->has_pipe || right->bytes > small_enough_to_copy(runtime) / USUAL_INFLATION;
 }
 
 typedef struct Loader {
@@ -114,8 +127,8 @@ static Status load(Loader *loader, Inputs *left_inputs, const BadRows *bad_rows,
 
     const Field *const keys = slot_list_fields(&join->right_keys);
     const uint32_t key_count = slot_list_count(&join->right_keys);
-    const bool is_small = comm_sum(runtime, spool_size(loader->rows)) <= largest_copy(runtime);
-    if (is_small ||
+    const uint64_t row_bytes = comm_sum(runtime, spool_size(loader->rows));
+    if (pays_to_copy(runtime, row_bytes, &left_inputs->listing, &join->inputs.listing) ||
         (left_inputs->listing.has_pipe && !join_may_shuffle(runtime, &join->inputs.listing))) {
         return hash_join_create(runtime, keys, key_count, loader->rows, &join->copied, err);
     }

@@ -1,7 +1,7 @@
 #include "op/buckets.h"
 
 #include "base/ordered.h"
-#include "op/word_splitters.h"
+#include "op/splitters.h"
 
 #include <stdlib.h>
 
@@ -20,8 +20,7 @@ struct Buckets {
     uint64_t heaviest; /* that is sorted in one piece */
     Buffer waiting;    /* Bucket: the last is the next in order */
     Splitters splitters;
-    WordSplitters word_splitters; /* the same, for rows */
-    bool is_dealing;              /* into the last splitters.count + 1 buckets */
+    bool is_dealing; /* into the last splitters.count + 1 buckets */
 };
 
 static Bucket *waiting_end(const Buckets *buckets) {
@@ -43,7 +42,6 @@ static Status start_dealing(Buckets *buckets, Sampler *sampler, bool must_cut, E
                              range_count(buckets, weight), true, err));
         TRY(splitters_index(splitters, err));
     }
-    TRY(buckets->row_bytes ? word_splitters_set(&buckets->word_splitters, splitters, err) : OK);
     for (uint32_t range = splitters->count + 1; range-- > 0;) {
         const Bucket bucket = {{.runtime = buckets->runtime},
                                splitters_hold_one_key(splitters, range)};
@@ -86,7 +84,6 @@ void buckets_free(Buckets *buckets) {
     }
     buffer_free(&buckets->waiting);
     splitters_free(&buckets->splitters);
-    word_splitters_free(&buckets->word_splitters);
     free(buckets);
 }
 
@@ -115,7 +112,7 @@ Status buckets_add_rows(Buckets *buckets, Text padded_rows, Error *err) {
     for (size_t left = padded_rows.size / size; left;) {
         uint32_t ranges[RECORD_BATCH];
         const uint32_t count = (uint32_t)min_u64(left, RECORD_BATCH);
-        word_splitters_find(&buckets->word_splitters, row, size, count, ranges);
+        splitters_find_words(&buckets->splitters, row, size, count, ranges);
         for (uint32_t i = 0; i < count; i++, row += size) {
             Pile *const pile = &(first - ranges[i])->pile;
             char *room = NULL;

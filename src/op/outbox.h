@@ -22,10 +22,14 @@ static inline Status outbox_count(Outbox *outbox, size_t key_size, size_t value_
     return is_full ? outbox_flush(outbox, err) : OK;
 }
 
-/* The record's key is `key` and then `tail`. */
+/* The record's key is `key` and then `tail`. `key` and `value` are padded. */
 static inline Status outbox_add(Outbox *outbox, Text key, Text tail, Text value, Error *err) {
-    buffer_append(&outbox->bytes, key.data, key.size);
-    buffer_append(&outbox->bytes, tail.data, tail.size);
-    buffer_append(&outbox->bytes, value.data, value.size);
+    const size_t size = key.size + tail.size + value.size;
+    char *const room = buffer_room(&outbox->bytes, size);
+    if (!room) {
+        return fail_memory(err);
+    }
+    put_padded_bytes(put_bytes(put_padded_bytes(room, key), tail), value);
+    outbox->bytes.size += size;
     return outbox_count(outbox, key.size + tail.size, value.size, err);
 }

@@ -33,12 +33,12 @@ void owners_find(const Owners *owners, const Record *records, uint32_t count, ui
     }
 }
 
-static Status choose_ranges(Owners *owners, uint64_t total_weight, Error *err) {
+static Status choose_ranges(Owners *owners, Error *err) {
     Runtime *const runtime = owners->runtime;
     Sampler all = {0};
     const uint64_t wanted =
         max_u64((uint64_t)SAMPLES_PER_RANK * owners->count, FEWEST_RANK_SAMPLES);
-    Status status = sampler_gather(runtime, OK, &owners->sampler, total_weight, wanted,
+    Status status = sampler_gather(runtime, OK, &owners->sampler, owners->total_weight, wanted,
                                    owners->tail, &all, err);
     if (status == OK) {
         status = splitters_choose(&owners->ranges, &all, runtime->isa, owners->count, false, err);
@@ -98,19 +98,24 @@ static Status shuffle_samples(Owners *owners, Error *err) {
     return shuffle_pile(owners->runtime, status, &samples, hooks, err);
 }
 
-Status owners_plan(Owners *owners, Status so_far, Error *err) {
+Status owners_count(Owners *owners, Status so_far, Error *err) {
     Runtime *const runtime = owners->runtime;
     TRY(comm_agree(runtime, so_far, err));
-    if (runtime->ranks == 1) {
-        return OK;
-    }
     /* Nodes may differ in memory, and all must take the same way. */
     uint64_t rank_weight = min_u64(RANK_WEIGHT, runtime_share(runtime) / 4 + 1);
     comm_combine(runtime, COMBINE_MIN, &rank_weight, 1);
-    const uint64_t total_weight = comm_sum(runtime, owners->weight);
-    owners->count = (uint32_t)min_u64(total_weight / rank_weight, (uint64_t)runtime->ranks);
+    owners->total_weight = comm_sum(runtime, owners->weight);
+    owners->count = (uint32_t)min_u64(owners->total_weight / rank_weight, (uint64_t)runtime->ranks);
+    return OK;
+}
+
+Status owners_plan(Owners *owners, Error *err) {
+    const Runtime *const runtime = owners->runtime;
+    if (runtime->ranks == 1) {
+        return OK;
+    }
     if (!owners->route && owners->count > 1) {
-        TRY(choose_ranges(owners, total_weight, err));
+        TRY(choose_ranges(owners, err));
     }
     /* Buckets that learn nothing beforehand take their own samples, which is cheap while small. */
     if (owners->count < (uint32_t)runtime->ranks) {

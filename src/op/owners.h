@@ -12,9 +12,9 @@ typedef struct Owners {
     RouteFunction *route; /* or NULL */
     void *context;
     size_t tail; /* keys that differ only in so many last bytes get one owner */
-    uint64_t weight;
+    uint64_t weight, total_weight;
     Sampler sampler; /* of this rank's keys, and after planning of those that will arrive */
-    uint32_t count;  /* of the ranks that are worth using, after planning; 0 stands for 1 */
+    uint32_t count;  /* of the ranks that are worth using; 0 stands for 1 */
     Splitters ranges;
 } Owners;
 
@@ -31,7 +31,8 @@ static inline void owners_expect(Owners *owners, Text key, uint64_t weight) {
 
 /* Collective, before planning: whether a single key seems to weigh more than `most`. */
 Status owners_find_heavy_key(Owners *owners, uint64_t most, bool *is_found, Error *err);
-/* Collective. */
-Status owners_plan(Owners *owners, Status so_far, Error *err);
+/* Both are collective, and counting comes first. */
+Status owners_count(Owners *owners, Status so_far, Error *err);
+Status owners_plan(Owners *owners, Error *err);
 /* The rank of each of at most RECORD_BATCH records. */
 void owners_find(const Owners *owners, const Record *records, uint32_t count, uint32_t *ranks);

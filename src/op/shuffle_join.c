@@ -26,7 +26,8 @@ struct ShuffleJoin {
     uint32_t key_count;
     uint32_t position_bits;
     Spool *left; /* each row's position, its keys' size as uint32_t, and its keys */
-    Buffer key;
+    RowBytes encoded;
+    Buffer key; /* of the current meeting */
     HotKeys hot;
     Outbox meetings, answers;
     Buffer few_matches;  /* of the current key: each one's position, size and payload */
@@ -77,6 +78,7 @@ void shuffle_join_free(ShuffleJoin *join) {
     sorter_free(join->answers.sorter);
     buffer_free(&join->meetings.bytes);
     buffer_free(&join->answers.bytes);
+    row_bytes_free(&join->encoded);
     buffer_free(&join->key);
     buffer_free(&join->few_matches);
     hot_keys_free(&join->hot);
@@ -89,21 +91,12 @@ Status shuffle_join_restart(ShuffleJoin *join, Error *err) {
     return spool_create(join->runtime, &join->left, err);
 }
 
-static Status encode_key(ShuffleJoin *join, Batch keys, uint32_t row, Text *key, Error *err) {
-    size_t room = 0;
+static Status encode_keys(ShuffleJoin *join, Batch keys, const Text **encoded, Error *err) {
+    TRY(sort_keys_begin(&join->encoded, keys, join->key_count, 0, err));
     for (uint32_t i = 0; i < join->key_count; i++) {
-        const Vector *const column = keys.columns[i];
-        room += column->storage == STORE_TEXT ? sort_key_text_room(column->sizes[row])
-                                              : SORT_KEY_NUMBER_ROOM;
+        sort_keys_add(&join->encoded, keys.columns[i], false);
     }
-    char *out = buffer_room(&join->key, room);
-    if (!out) {
-        return fail_memory(err);
-    }
-    for (uint32_t i = 0; i < join->key_count; i++) {
-        out = sort_key_value(out, keys.columns[i], row, false);
-    }
-    *key = (Text){join->key.data, (size_t)(out - join->key.data)};
+    *encoded = row_bytes_end(&join->encoded);
     return OK;
 }
 
@@ -129,12 +122,13 @@ static Text take_entry(Text *entries, uint64_t *position) {
 
 Status shuffle_join_add_left(ShuffleJoin *join, Batch keys, uint64_t first_position,
                              const uint32_t *places, Error *err) {
+    const Text *encoded = NULL;
+    TRY(encode_keys(join, keys, &encoded, err));
     for (uint32_t row = 0; row < keys.rows; row++) {
         if (join_key_is_missing(keys, join->key_count, row)) {
             continue;
         }
-        Text key;
-        TRY(encode_key(join, keys, row, &key, err));
+        const Text key = encoded[row];
         if (hot_keys_wants(&join->hot, SIDE_LEFT)) {
             hot_keys_add(&join->hot, SIDE_LEFT, hash_of(key));
         }
@@ -178,13 +172,13 @@ static Status walk_right(ShuffleJoin *join, Spool *right, RowCodec *codec, bool 
         const uint32_t count = right_rows_take(&block, cursors, payloads);
         Batch keys;
         TRY(row_codec_decode(codec, cursors, count, &keys, err));
+        const Text *encoded = NULL;
+        TRY(encode_keys(join, keys, &encoded, err));
         for (uint32_t row = 0; row < count; row++) {
-            Text key;
+            const Text key = encoded[row];
             if (sends) {
-                TRY(encode_key(join, keys, row, &key, err));
                 TRY(send_to_meeting(join, SIDE_RIGHT, key, position++, payloads[row], err));
             } else if (hot_keys_wants(&join->hot, SIDE_RIGHT)) {
-                TRY(encode_key(join, keys, row, &key, err));
                 hot_keys_add(&join->hot, SIDE_RIGHT, hash_of(key));
             }
         }
@@ -199,7 +193,7 @@ static Status send_left(ShuffleJoin *join, Error *err) {
         }
         uint64_t position = 0;
         const Text key = take_entry(&block, &position);
-        TRY(send_to_meeting(join, SIDE_LEFT, key, position, (Text){0}, err));
+        TRY(send_to_meeting(join, SIDE_LEFT, key, position, (Text){EMPTY_TEXT, 0}, err));
     }
 }
 
@@ -226,8 +220,8 @@ static Status answer_with(ShuffleJoin *join, uint64_t left, Text matches, Error 
     while (matches.size) {
         uint64_t positions[] = {left, 0};
         const Text payload = take_entry(&matches, &positions[1]);
-        const Text key = {(const char *)positions, sizeof positions};
-        TRY(outbox_add(&join->answers, key, (Text){0}, payload, err));
+        const Text tail = {(const char *)positions, sizeof positions};
+        TRY(outbox_add(&join->answers, (Text){EMPTY_TEXT, 0}, tail, payload, err));
     }
     return OK;
 }

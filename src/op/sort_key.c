@@ -52,7 +52,7 @@ static inline bool is_short_decimal(Int128 coefficient) {
     return coefficient > -SHORT_DECIMALS && coefficient < SHORT_DECIMALS;
 }
 
-char *sort_key_number(char *out, Number value, bool descending) {
+static inline char *put_number(char *out, Number value, bool descending) {
     if (value.is_real) {
         return put_real(out, descending ? -value.real : value.real);
     }
@@ -64,7 +64,7 @@ char *sort_key_number(char *out, Number value, bool descending) {
     return side ? put_digits(out, value) : out;
 }
 
-char *sort_key_text(char *out, Text value, bool descending) {
+static char *put_text(char *out, Text value, bool descending) {
     if (!value.size) {
         *out = (char)MISSING_TEXT;
         return out + 1;
@@ -103,16 +103,12 @@ static inline char *put_padded_text(char *out, Text value, bool descending) {
         at += sizeof words;
     } while (at < value.size);
     out[value.size] = (char)flip;
-    return escapes ? sort_key_text(out, value, descending) : out + value.size + 1;
+    return escapes ? put_text(out, value, descending) : out + value.size + 1;
 }
 
-char *sort_key_value(char *out, const Vector *vector, uint32_t row, bool descending) {
-    if (vector->storage == STORE_TEXT) {
-        return put_padded_text(out, vector_text(vector, row), descending);
-    }
-    return vector_is_missing(vector, row)
-               ? put_place(out, MISSING_PLACE, false)
-               : sort_key_number(out, vector_number(vector, row), descending);
+static char *put_any_number(char *out, const Vector *vector, uint32_t row, bool descending) {
+    return vector_is_missing(vector, row) ? put_place(out, MISSING_PLACE, false)
+                                          : put_number(out, vector_number(vector, row), descending);
 }
 
 Status sort_keys_begin(RowBytes *keys, Batch batch, uint32_t columns, size_t extra, Error *err) {
@@ -132,7 +128,7 @@ static void add_ints(char **restrict ends, uint32_t count, const Vector *vector,
             ends[row] =
                 put_place(ends[row], missing && missing[row] ? MISSING_PLACE : place, false);
         } else {
-            ends[row] = sort_key_value(ends[row], vector, row, descending);
+            ends[row] = put_any_number(ends[row], vector, row, descending);
         }
     }
 }
@@ -163,7 +159,7 @@ void sort_keys_add(RowBytes *keys, const Vector *vector, bool descending) {
         add_texts(keys->ends, keys->count, vector, descending);
     } else {
         for (uint32_t row = 0; row < keys->count; row++) {
-            keys->ends[row] = sort_key_value(keys->ends[row], vector, row, descending);
+            keys->ends[row] = put_any_number(keys->ends[row], vector, row, descending);
         }
     }
 }

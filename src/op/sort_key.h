@@ -1,22 +1,14 @@
 /* Values as bytes that memcmp puts in order. No encoding is a prefix of another, so keys of several
  * columns are joined by writing one after the other. Equal values give equal bytes whatever their
- * storage. Missing, NaN and empty text come last in either direction. */
+ * storage: numbers follow number_compare(). Missing, NaN and empty text come last in either
+ * direction. */
 #pragma once
 
 #include "op/row_bytes.h"
 
 enum { SORT_KEY_NUMBER_ROOM = 32 };
 
-static inline size_t sort_key_text_room(size_t size) {
-    return 2 * size + 24;
-}
-
-/* Each returns the end of what it wrote. Numbers follow number_compare(). */
-char *sort_key_number(char *out, Number value, bool descending);
-char *sort_key_text(char *out, Text value, bool descending);
-char *sort_key_value(char *out, const Vector *vector, uint32_t row, bool descending);
-
-/* A batch at a time: start `keys` with room for the batch's columns and `extra` bytes a row, add
+/* Start `keys` with room for the batch's columns and `extra` bytes a row, add
  * each column, then call row_bytes_end(). */
 Status sort_keys_begin(RowBytes *keys, Batch batch, uint32_t columns, size_t extra, Error *err);
 void sort_keys_add(RowBytes *keys, const Vector *vector, bool descending);

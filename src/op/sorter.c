@@ -2,6 +2,7 @@
 
 #include "comm/comm.h"
 #include "op/buckets.h"
+#include "op/order_watch.h"
 #include "op/shuffle.h"
 
 #include <stdlib.h>
@@ -10,7 +11,8 @@ struct Sorter {
     Runtime *runtime;
     Pile added;
     Owners owners;
-    Buckets *buckets;
+    OrderWatch watch;
+    Buckets *buckets; /* NULL if the records came in order */
 
     /* The bucket whose turn it is: sorted, or if it needs no sorting, still in its pile. */
     RecordList sorted;
@@ -35,6 +37,7 @@ void sorter_free(Sorter *sorter) {
     if (sorter) {
         pile_clear(&sorter->added);
         owners_free(&sorter->owners);
+        order_watch_free(&sorter->watch);
         buckets_free(sorter->buckets);
         record_list_free(&sorter->sorted);
         pile_clear(&sorter->in_order);
@@ -47,6 +50,7 @@ void sorter_keep_together(Sorter *sorter, size_t tail) {
 }
 
 Status sorter_add(Sorter *sorter, const Record *records, uint32_t count, Error *err) {
+    order_watch_add(&sorter->watch, records, count);
     for (uint32_t i = 0; i < count; i++) {
         TRY(pile_add(&sorter->added, records[i], err));
         owners_expect(&sorter->owners, records[i].key, record_weight(records[i]));
@@ -87,7 +91,17 @@ static Status gather_all(Sorter *sorter, Status so_far, ShuffleHooks hooks, Erro
 Status sorter_finish(Sorter *sorter, Status so_far, Error *err) {
     Runtime *const runtime = sorter->runtime;
     Owners *const owners = &sorter->owners;
-    TRY(owners_plan(owners, so_far, err));
+    TRY(owners_count(owners, so_far, err));
+    bool is_in_order = false;
+    if (!owners->route && owners->count == (uint32_t)runtime->ranks) {
+        TRY(order_watch_agree(&sorter->watch, runtime, owners->tail, &is_in_order, err));
+    }
+    if (is_in_order) {
+        sorter->in_order = sorter->added;
+        sorter->added = (Pile){.runtime = runtime};
+        return OK;
+    }
+    TRY(owners_plan(owners, err));
     const Status status = buckets_create(runtime, &owners->sampler, 0, &sorter->buckets, err);
     const ShuffleHooks hooks = {route_records, receive_records, sorter};
     if (runtime->ranks == 1) {
@@ -117,7 +131,7 @@ Status sorter_next(Sorter *sorter, const Record **records, uint32_t *count, Erro
         if (!*count) {
             TRY(pile_take_records(&sorter->in_order, &sorter->unread, sorter->records, count, err));
         }
-        if (*count) {
+        if (*count || !sorter->buckets) {
             return OK;
         }
         bool is_in_order = false;

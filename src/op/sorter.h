@@ -1,5 +1,6 @@
 /* Sorts records of bytes across all ranks, within the memory budget. Afterwards each rank holds a
- * range of about equal size, in rank order; a small result lies on few ranks. */
+ * range of about equal size, in rank order; a small result lies on few ranks, and records that
+ * came in order stay where they are. */
 #pragma once
 
 #include "op/owners.h"

@@ -4,8 +4,9 @@
 
 #include <stdlib.h>
 
+enum { CELLS_PER_SPLITTER = 8, WORD_BITS = 64 };
+
 typedef struct Splitter {
-    UInt128 prefix;
     Text key;
     uint32_t prefix_end; /* the first splitter with a greater prefix */
 } Splitter;
@@ -56,15 +57,27 @@ static size_t shared_size(Text a, Text b) {
     return size;
 }
 
-static void fill_tree(Splitters *splitters) {
-    splitters->tree[0] = splitters->keys[splitters->count].prefix;
-    for (uint32_t level = 0; level < splitters->levels; level++) {
-        for (size_t i = 0; i < (size_t)1 << level; i++) {
-            const size_t place = ((2 * i + 1) << (splitters->levels - 1 - level)) - 1;
-            splitters->tree[((size_t)1 << level) + i] =
-                splitters->keys[min_u64(place, splitters->count)].prefix;
-        }
+static void fill_cells(Splitters *splitters) {
+    const UInt128 *const prefixes = splitters->prefixes;
+    const UInt128 reach = prefixes[splitters->count - 1] - prefixes[0];
+    uint64_t low_halves = 0;
+    for (uint32_t i = 0; i < splitters->count; i++) {
+        low_halves |= (uint64_t)prefixes[i];
     }
+    splitters->shift = low_halves ? 0 : WORD_BITS;
+    while (reach >> splitters->shift >= (UInt128)CELLS_PER_SPLITTER * splitters->count) {
+        splitters->shift++;
+    }
+    uint32_t most_within = 1;
+    for (uint32_t cell = 0, next = 0; next < splitters->count; cell++) {
+        splitters->cells[cell] = next;
+        while (next < splitters->count &&
+               (prefixes[next] - prefixes[0]) >> splitters->shift == cell) {
+            next++;
+        }
+        most_within = (uint32_t)max_u64(most_within, next - splitters->cells[cell]);
+    }
+    splitters->first_step = UINT32_C(1) << (31 - __builtin_clz(most_within));
 }
 
 Status splitters_index(Splitters *splitters, Error *err) {
@@ -75,10 +88,10 @@ Status splitters_index(Splitters *splitters, Error *err) {
     if (!count) {
         return OK;
     }
-    splitters->levels = 32 - (uint32_t)__builtin_clz(count);
     Splitter *const keys = splitters->keys = calloc(count + 1, sizeof *keys);
-    splitters->tree = malloc(sizeof(UInt128) << splitters->levels);
-    if (!keys || !splitters->tree) {
+    UInt128 *const prefixes = splitters->prefixes = malloc(2 * sizeof *prefixes * count);
+    splitters->cells = malloc(sizeof *splitters->cells * CELLS_PER_SPLITTER * count);
+    if (!keys || !prefixes || !splitters->cells) {
         return fail_memory(err);
     }
     splitters->count = count;
@@ -89,19 +102,21 @@ Status splitters_index(Splitters *splitters, Error *err) {
     /* Skipping costs a comparison, which only a long shared start repays. */
     const size_t shared = count > 1 ? shared_size(keys[0].key, keys[count - 1].key) : 0;
     splitters->shared = shared > sizeof(uint64_t) ? shared : 0;
-    keys[count] = (Splitter){.prefix = ~(UInt128)0, .prefix_end = count};
+    keys[count].prefix_end = count;
+    memset(prefixes + count, 0xff, count * sizeof *prefixes);
     for (uint32_t i = count; i-- > 0;) {
-        keys[i].prefix = ordered_prefix(key_after(keys[i].key, splitters->shared));
-        keys[i].prefix_end = keys[i].prefix == keys[i + 1].prefix ? keys[i + 1].prefix_end : i + 1;
+        prefixes[i] = ordered_prefix(key_after(keys[i].key, splitters->shared));
+        keys[i].prefix_end = prefixes[i] == prefixes[i + 1] ? keys[i + 1].prefix_end : i + 1;
     }
-    fill_tree(splitters);
+    fill_cells(splitters);
     return OK;
 }
 
 void splitters_free(Splitters *splitters) {
     buffer_free(&splitters->packed);
     free(splitters->keys);
-    free(splitters->tree);
+    free(splitters->prefixes);
+    free(splitters->cells);
     *splitters = (Splitters){0};
 }
 
@@ -126,12 +141,23 @@ static void load_prefixes(const Splitters *splitters, const Record *records, uin
     }
 }
 
-/* One level at a time for all keys, so that no search waits for its own loads. */
-static void descend(const UInt128 *tree, const UInt128 *prefixes, uint32_t count,
-                    uint32_t *restrict nodes) {
-#pragma GCC unroll 4
+/* Counts the splitters whose prefixes are lower. It takes one step at a time for all keys, so that
+ * no search waits for its own loads. */
+static void count_lower(const Splitters *splitters, const UInt128 *prefixes, uint32_t count,
+                        uint32_t *restrict lower) {
+    const UInt128 *const known = splitters->prefixes;
+    const UInt128 low = known[0];
+    const UInt128 reach = known[splitters->count - 1] - low;
+    const uint32_t *const cells = splitters->cells;
+    const uint32_t shift = splitters->shift;
     for (uint32_t i = 0; i < count; i++) {
-        nodes[i] = 2 * nodes[i] + (tree[nodes[i]] < prefixes[i]);
+        const UInt128 offset = (prefixes[i] - low) & -(UInt128)(prefixes[i] > low);
+        lower[i] = cells[(offset ^ ((offset ^ reach) & -(UInt128)(offset > reach))) >> shift];
+    }
+    for (uint32_t step = splitters->first_step; step; step /= 2) {
+        for (uint32_t i = 0; i < count; i++) {
+            lower[i] += step & -(uint32_t)(known[lower[i] + step - 1] < prefixes[i]);
+        }
     }
 }
 
@@ -155,24 +181,40 @@ void splitters_find(const Splitters *splitters, const Record *records, uint32_t 
     }
     UInt128 prefixes[RECORD_BATCH];
     load_prefixes(splitters, records, count, prefixes);
+    count_lower(splitters, prefixes, count, ranges);
     for (uint32_t i = 0; i < count; i++) {
-        ranges[i] = 1;
-    }
-    for (uint32_t level = 0; level < splitters->levels; level++) {
-        descend(splitters->tree, prefixes, count, ranges);
-    }
-    for (uint32_t i = 0; i < count; i++) {
-        /* The last node at which the search went left is the splitter that ends the range. */
-        const uint32_t ending = ranges[i] >> 1 >> __builtin_ctz(~ranges[i]);
-        ranges[i] -= 1U << splitters->levels;
-        if (splitters->tree[ending] == prefixes[i]) {
+        if (splitters->prefixes[ranges[i]] == prefixes[i]) {
             ranges[i] = search_whole_keys(splitters->keys, ranges[i], records[i].key);
         }
     }
 }
 
-Text splitters_key(const Splitters *splitters, uint32_t index) {
-    return splitters->keys[index].key;
+/* The same search, on the upper halves of the prefixes. */
+void splitters_find_words(const Splitters *splitters, const char *words, size_t stride,
+                          uint32_t count, uint32_t *restrict ranges) {
+    if (!splitters->count) {
+        memset(ranges, 0, count * sizeof *ranges);
+        return;
+    }
+    const UInt128 *const known = splitters->prefixes;
+    const uint64_t low = (uint64_t)(known[0] >> WORD_BITS);
+    const uint64_t high = (uint64_t)(known[splitters->count - 1] >> WORD_BITS);
+    const uint32_t *const cells = splitters->cells;
+    const uint32_t shift = splitters->shift - WORD_BITS;
+    for (size_t i = 0; i < count; i++) {
+        ranges[i] =
+            cells[(min_u64(max_u64(load_u64(words + i * stride), low), high) - low) >> shift];
+    }
+    for (uint32_t step = splitters->first_step; step; step /= 2) {
+        for (size_t i = 0; i < count; i++) {
+            const uint64_t word = (uint64_t)(known[ranges[i] + step - 1] >> WORD_BITS);
+            ranges[i] += step & -(uint32_t)(word < load_u64(words + i * stride));
+        }
+    }
+    for (size_t i = 0, last = splitters->count - 1; i < count; i++) {
+        ranges[i] += (ranges[i] <= last) &
+                     ((uint64_t)(known[ranges[i]] >> WORD_BITS) == load_u64(words + i * stride));
+    }
 }
 
 bool splitters_hold_one_key(const Splitters *splitters, uint32_t range) {

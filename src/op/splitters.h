@@ -8,10 +8,13 @@
 typedef struct Splitters {
     Buffer packed; /* records without values */
     uint32_t count;
-    uint32_t levels;
     size_t shared; /* bytes with which all splitters begin */
     struct Splitter *keys;
-    UInt128 *tree; /* the next 16 bytes of each, laid out as a heap */
+    UInt128 *prefixes; /* the next 16 bytes of each, and then as many again that are all ones */
+    /* Cells of equal width lie over the prefixes. They narrow a search, often to a single step. */
+    uint32_t *cells; /* the first splitter that is not before each */
+    uint32_t shift;  /* from a prefix, less the first, to its cell */
+    uint32_t first_step;
 } Splitters;
 
 /* Fills `packed` for at most `ranges` ranges of about equal weight. With `isolate`, a key heavier
@@ -25,5 +28,7 @@ void splitters_free(Splitters *splitters);
 /* The range of each of at most RECORD_BATCH records, whose keys are padded. */
 void splitters_find(const Splitters *splitters, const Record *records, uint32_t count,
                     uint32_t *ranges);
-Text splitters_key(const Splitters *splitters, uint32_t index);
+/* The same for words that lie `stride` bytes apart. The samples were words by store_ordered(). */
+void splitters_find_words(const Splitters *splitters, const char *words, size_t stride,
+                          uint32_t count, uint32_t *ranges);
 bool splitters_hold_one_key(const Splitters *splitters, uint32_t range);

@@ -5,7 +5,6 @@
 #include "comm/comm.h"
 #include "op/buckets.h"
 #include "op/shuffle.h"
-#include "op/word_splitters.h"
 
 #include <stdlib.h>
 
@@ -20,7 +19,6 @@ struct WordSorter {
     uint32_t width;
     uint32_t tally_bits;
     Owners owners;
-    WordSplitters ranges; /* the owners' */
     Pile leaving;
     Buckets *buckets;
 
@@ -54,7 +52,6 @@ Status word_sorter_create(Runtime *runtime, uint32_t width, WordSorter **sorter,
 void word_sorter_free(WordSorter *sorter) {
     if (sorter) {
         owners_free(&sorter->owners);
-        word_splitters_free(&sorter->ranges);
         pile_clear(&sorter->leaving);
         buckets_free(sorter->buckets);
         pile_clear(&sorter->in_order);
@@ -78,11 +75,10 @@ Status word_sorter_find_heavy_key(WordSorter *sorter, uint64_t most_rows, bool *
 }
 
 Status word_sorter_plan(WordSorter *sorter, Error *err) {
-    TRY(owners_plan(&sorter->owners, OK, err));
-    Status status = buckets_create(sorter->runtime, &sorter->owners.sampler, row_bytes(sorter),
-                                   &sorter->buckets, err);
-    status =
-        status == OK ? word_splitters_set(&sorter->ranges, &sorter->owners.ranges, err) : status;
+    TRY(owners_count(&sorter->owners, OK, err));
+    TRY(owners_plan(&sorter->owners, err));
+    const Status status = buckets_create(sorter->runtime, &sorter->owners.sampler,
+                                         row_bytes(sorter), &sorter->buckets, err);
     return comm_agree(sorter->runtime, status, err);
 }
 
@@ -127,8 +123,8 @@ static Status add_strip(WordSorter *sorter, const uint64_t *const *columns, uint
     const Runtime *const runtime = sorter->runtime;
     const size_t width = sorter->width;
     uint32_t places[STRIP_WORDS];
-    word_splitters_find(&sorter->ranges, (const char *)(columns[0] + first), sizeof(uint64_t),
-                        count, places);
+    splitters_find_words(&sorter->owners.ranges, (const char *)(columns[0] + first),
+                         sizeof(uint64_t), count, places);
     arrange(sorter, places, count);
     for (size_t c = 0; c < width; c++) {
         const uint64_t *const words = columns[c] + first;

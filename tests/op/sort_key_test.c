@@ -20,16 +20,6 @@ static bool reads_back(Kind kind, Text key, const Value *value, bool descending)
                : !value->text.size;
 }
 
-static bool matches_single_value(Text key, const Value *value, bool descending) {
-    char bytes[1024];
-    const char *const end = value->text.data ? sort_key_text(bytes, value->text, descending)
-                                             : sort_key_number(bytes, value->number, descending);
-    const size_t room =
-        value->text.data ? sort_key_text_room(value->text.size) : SORT_KEY_NUMBER_ROOM;
-    return value->is_missing ||
-           (text_equal(key, (Text){bytes, (size_t)(end - bytes)}) && key.size <= room);
-}
-
 /* The keys of `values`, encoded in small batches so that each storage comes up. */
 static Text *encode(Kind kind, const Value *values, bool descending, Arena *arena) {
     enum { STEP = 100 };
@@ -61,7 +51,6 @@ static void bytes_order_as_values_do(void) {
         uint32_t wrong = 0;
         for (uint32_t a = 0; a < ROWS; a++) {
             wrong += !reads_back((Kind)(round / 2), keys[a], &values[a], descending);
-            wrong += !matches_single_value(keys[a], &values[a], descending);
             for (uint32_t b = a % 9; b < ROWS; b += 9) {
                 /* Only the shorter key's bytes are compared: neither may begin the other. */
                 const int order =
@@ -75,10 +64,14 @@ static void bytes_order_as_values_do(void) {
 }
 
 static void small_integers_take_four_bytes(void) {
-    char bytes[SORT_KEY_NUMBER_ROOM];
-    CU_ASSERT_PTR_EQUAL(sort_key_number(bytes, number_exact(999999, 0), false), bytes + 4);
-    CU_ASSERT_PTR_EQUAL(sort_key_number(bytes, number_exact(99999900, 2), true), bytes + 4);
-    CU_ASSERT_PTR_EQUAL(sort_key_number(bytes, number_exact(1, 1), false), bytes + 9);
+    static Value values[ROWS];
+    values[0].number = number_exact(999999, 0);
+    values[1].number = number_exact(99999900, 2);
+    values[2].number = number_exact(1, 1);
+    Arena arena = {0};
+    const Text *const keys = encode(KIND_DECIMALS, values, true, &arena);
+    CU_ASSERT(keys[0].size == 4 && keys[1].size == 4 && keys[2].size == 9);
+    arena_free(&arena);
 }
 
 UNIT_MAIN(TEST(bytes_order_as_values_do), TEST(small_integers_take_four_bytes))

@@ -152,6 +152,15 @@ static void ranks_get_even_shares(void) {
     }
 }
 
+static void records_in_order_stay_where_they_are(void) {
+    const Counters *const counters = &unit_runtime()->counters;
+    CU_ASSERT_EQUAL(check((Case){RISING, 42000, 2 << 20, false}),
+                    42000 / (uint64_t)unit_runtime()->ranks);
+    CU_ASSERT(counters->shuffle_bytes < 100);
+    /* One key is in order too, but must meet on one rank. */
+    CU_ASSERT_EQUAL(check((Case){ONE_KEY, 42000, 2 << 20, false}) % 42000, 0);
+}
+
 static void little_stays_on_one_rank(void) {
     CU_ASSERT_EQUAL(check((Case){RANDOM_BYTES, 0, 256 << 20, false}), 0);
     CU_ASSERT_EQUAL(check((Case){RANDOM_BYTES, 999, 256 << 20, false}),
@@ -202,6 +211,7 @@ static void a_failed_spill_ends_the_shuffle_on_all_ranks(void) {
     arena_free(&arena);
 }
 
-UNIT_MAIN(TEST(agrees_with_qsort), TEST(ranks_get_even_shares), TEST(little_stays_on_one_rank),
+UNIT_MAIN(TEST(agrees_with_qsort), TEST(ranks_get_even_shares),
+          TEST(records_in_order_stay_where_they_are), TEST(little_stays_on_one_rank),
           TEST(keys_that_differ_in_their_tails_stay_together),
           TEST(a_failed_spill_ends_the_shuffle_on_all_ranks))
