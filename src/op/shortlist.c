@@ -30,13 +30,18 @@ static Status set_last_key(const Shortlist *shortlist, Buffer *last, Text key, E
     return buffer_check(last, err);
 }
 
-uint32_t shortlist_admit(const Shortlist *shortlist, const Text *keys, uint32_t count,
+uint32_t shortlist_admit(Shortlist *shortlist, const Text *keys, uint32_t count,
                          uint32_t *restrict passed) {
     const Text bound = buffer_text(&shortlist->bound);
     uint32_t passing = 0;
     for (uint32_t i = 0; i < count; i++) {
         passed[passing] = i;
         passing += padded_text_precedes(keys[i], bound);
+    }
+    const Text values = ranked_values(shortlist->spec, bound);
+    for (uint32_t i = 0; i < passing && !shortlist->is_bound_beaten; i++) {
+        shortlist->is_bound_beaten =
+            padded_text_precedes(ranked_values(shortlist->spec, keys[passed[i]]), values);
     }
     return passing;
 }
@@ -139,6 +144,7 @@ Status shortlist_prune(Shortlist *shortlist, Error *err) {
         sampler_free(&sampler);
         buffer_free(&pivot);
     }
+    shortlist->is_bound_beaten = false;
     shortlist->pruned_count = shortlist->pile.count;
     return status;
 }

@@ -9,8 +9,9 @@ typedef struct Shortlist {
     const RankSpec *spec;
     Pile pile; /* the owner adds to it */
     uint64_t pruned_count;
-    Buffer bound; /* a key that k records match or beat; empty while there is none */
-    Buffer pivot; /* after merging: records past this key lose, unless it is empty */
+    Buffer bound;         /* a key that k records match or beat; empty while there is none */
+    bool is_bound_beaten; /* by a record since the last pruning, and not just tied with */
+    Buffer pivot;         /* after merging: records past this key lose, unless it is empty */
     RecordList list;
 } Shortlist;
 
@@ -18,11 +19,11 @@ void shortlist_free(Shortlist *shortlist);
 
 /* Lists the indexes of the padded keys that reach the bound, and returns how many there are. Their
  * positions come after those of all records so far. */
-uint32_t shortlist_admit(const Shortlist *shortlist, const Text *keys, uint32_t count,
-                         uint32_t *passed);
+uint32_t shortlist_admit(Shortlist *shortlist, const Text *keys, uint32_t count, uint32_t *passed);
 
 static inline bool shortlist_is_due(const Shortlist *shortlist) {
-    return shortlist->pile.count / 2 >= max_u64(shortlist->spec->limit, shortlist->pruned_count);
+    return (shortlist->is_bound_beaten || !shortlist->bound.size) &&
+           shortlist->pile.count / 2 >= max_u64(shortlist->spec->limit, shortlist->pruned_count);
 }
 
 Status shortlist_prune(Shortlist *shortlist, Error *err);

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { CELLS_PER_SPLITTER = 8, WORD_BITS = 64 };
+enum { CELLS_PER_SPLITTER = 8 };
 
 typedef struct Splitter {
     Text key;
@@ -57,22 +57,22 @@ static size_t shared_size(Text a, Text b) {
     return size;
 }
 
+static inline uint64_t first_word(UInt128 prefix) {
+    return (uint64_t)(prefix >> 64);
+}
+
 static void fill_cells(Splitters *splitters) {
     const UInt128 *const prefixes = splitters->prefixes;
-    const UInt128 reach = prefixes[splitters->count - 1] - prefixes[0];
-    uint64_t low_halves = 0;
-    for (uint32_t i = 0; i < splitters->count; i++) {
-        low_halves |= (uint64_t)prefixes[i];
-    }
-    splitters->shift = low_halves ? 0 : WORD_BITS;
-    while (reach >> splitters->shift >= (UInt128)CELLS_PER_SPLITTER * splitters->count) {
+    const uint64_t low = first_word(prefixes[0]);
+    const uint64_t reach = first_word(prefixes[splitters->count - 1]) - low;
+    while (reach >> splitters->shift >= (uint64_t)CELLS_PER_SPLITTER * splitters->count) {
         splitters->shift++;
     }
     uint32_t most_within = 1;
     for (uint32_t cell = 0, next = 0; next < splitters->count; cell++) {
         splitters->cells[cell] = next;
         while (next < splitters->count &&
-               (prefixes[next] - prefixes[0]) >> splitters->shift == cell) {
+               (first_word(prefixes[next]) - low) >> splitters->shift == cell) {
             next++;
         }
         most_within = (uint32_t)max_u64(most_within, next - splitters->cells[cell]);
@@ -141,19 +141,25 @@ static void load_prefixes(const Splitters *splitters, const Record *records, uin
     }
 }
 
+static inline void start_searches(const Splitters *splitters, const char *words, size_t stride,
+                                  uint32_t count, uint32_t *restrict starts) {
+    const uint64_t low = first_word(splitters->prefixes[0]);
+    const uint64_t high = first_word(splitters->prefixes[splitters->count - 1]);
+    const uint32_t *const cells = splitters->cells;
+    const uint32_t shift = splitters->shift;
+    for (size_t i = 0; i < count; i++) {
+        starts[i] =
+            cells[(min_u64(max_u64(load_u64(words + i * stride), low), high) - low) >> shift];
+    }
+}
+
 /* Counts the splitters whose prefixes are lower. It takes one step at a time for all keys, so that
  * no search waits for its own loads. */
 static void count_lower(const Splitters *splitters, const UInt128 *prefixes, uint32_t count,
                         uint32_t *restrict lower) {
     const UInt128 *const known = splitters->prefixes;
-    const UInt128 low = known[0];
-    const UInt128 reach = known[splitters->count - 1] - low;
-    const uint32_t *const cells = splitters->cells;
-    const uint32_t shift = splitters->shift;
-    for (uint32_t i = 0; i < count; i++) {
-        const UInt128 offset = (prefixes[i] - low) & -(UInt128)(prefixes[i] > low);
-        lower[i] = cells[(offset ^ ((offset ^ reach) & -(UInt128)(offset > reach))) >> shift];
-    }
+    start_searches(splitters, (const char *)prefixes + sizeof(uint64_t), sizeof *prefixes, count,
+                   lower);
     for (uint32_t step = splitters->first_step; step; step /= 2) {
         for (uint32_t i = 0; i < count; i++) {
             lower[i] += step & -(uint32_t)(known[lower[i] + step - 1] < prefixes[i]);
@@ -189,7 +195,7 @@ void splitters_find(const Splitters *splitters, const Record *records, uint32_t 
     }
 }
 
-/* The same search, on the upper halves of the prefixes. */
+/* The same search, on first words alone. */
 void splitters_find_words(const Splitters *splitters, const char *words, size_t stride,
                           uint32_t count, uint32_t *restrict ranges) {
     if (!splitters->count) {
@@ -197,23 +203,16 @@ void splitters_find_words(const Splitters *splitters, const char *words, size_t 
         return;
     }
     const UInt128 *const known = splitters->prefixes;
-    const uint64_t low = (uint64_t)(known[0] >> WORD_BITS);
-    const uint64_t high = (uint64_t)(known[splitters->count - 1] >> WORD_BITS);
-    const uint32_t *const cells = splitters->cells;
-    const uint32_t shift = splitters->shift - WORD_BITS;
-    for (size_t i = 0; i < count; i++) {
-        ranges[i] =
-            cells[(min_u64(max_u64(load_u64(words + i * stride), low), high) - low) >> shift];
-    }
+    start_searches(splitters, words, stride, count, ranges);
     for (uint32_t step = splitters->first_step; step; step /= 2) {
         for (size_t i = 0; i < count; i++) {
-            const uint64_t word = (uint64_t)(known[ranges[i] + step - 1] >> WORD_BITS);
+            const uint64_t word = first_word(known[ranges[i] + step - 1]);
             ranges[i] += step & -(uint32_t)(word < load_u64(words + i * stride));
         }
     }
     for (size_t i = 0, last = splitters->count - 1; i < count; i++) {
-        ranges[i] += (ranges[i] <= last) &
-                     ((uint64_t)(known[ranges[i]] >> WORD_BITS) == load_u64(words + i * stride));
+        ranges[i] +=
+            (ranges[i] <= last) & (first_word(known[ranges[i]]) == load_u64(words + i * stride));
     }
 }
 

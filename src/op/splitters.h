@@ -11,9 +11,9 @@ typedef struct Splitters {
     size_t shared; /* bytes with which all splitters begin */
     struct Splitter *keys;
     UInt128 *prefixes; /* the next 16 bytes of each, and then as many again that are all ones */
-    /* Cells of equal width lie over the prefixes. They narrow a search, often to a single step. */
+    /* Cells of equal width lie over their first words. They narrow a search, often to one step. */
     uint32_t *cells; /* the first splitter that is not before each */
-    uint32_t shift;  /* from a prefix, less the first, to its cell */
+    uint32_t shift;  /* from a word, less the first, to its cell */
     uint32_t first_step;
 } Splitters;
 

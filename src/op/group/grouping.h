@@ -25,7 +25,8 @@ struct Grouper {
     uint32_t distinct_count;
     uint64_t *has_exact_keys; /* by key column */
 
-    KeyTable *table;     /* NULL without keys */
+    KeyTable *table; /* NULL without keys */
+    uint64_t rows;
     uint64_t table_rows; /* since the last flush */
     uint64_t trial_groups;
     uint64_t trial_rows, trial_hits;

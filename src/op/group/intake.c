@@ -4,15 +4,14 @@
 #include "op/group/grouping.h"
 
 enum {
-    /* A table may double while at least one row in HIT_RATIO finds its group there. Between the
-     * stretches that go past it, it gets a trial that fits the cache, and now and then a longer
-     * one.
-     */
+    /* A table may double unless there seem to be more groups than both FEW_GROUPS and the rows so
+     * far. Between the stretches that go past it, it gets a trial that fits the cache, and now and
+     * then a longer one. */
+    FEW_GROUPS = 1 << 21,
     LONG_TRIAL_GROUPS = 1 << 18,
     SHORT_TRIAL_GROUPS = 1 << 13,
     SHORT_TRIALS = 64,
     BYPASS_ROWS = 16 * SHORT_TRIAL_GROUPS,
-    HIT_RATIO = 128,
     /* Loose rows are cheaper, so that a large table must have PAYING_ROWS to a group. */
     PAYING_ROWS = 6,
     FIRST_LOOSE_TRIAL_GROUPS = 1 << 14,
@@ -67,8 +66,10 @@ Status grouping_flush(Grouper *grouper, Error *err) {
     return OK;
 }
 
+/* The share of rows that find their group tells how many groups there may be. */
 static bool has_few_hits(const Grouper *grouper) {
-    return grouper->trial_hits * HIT_RATIO < grouper->trial_rows;
+    return (double)grouper->states.groups * (double)grouper->trial_rows >
+           (double)grouper->trial_hits * (double)max_u64(grouper->rows, FEW_GROUPS);
 }
 
 static void start_trial(Grouper *grouper, uint64_t until_groups) {
@@ -275,6 +276,7 @@ static Status add_loosely(Grouper *grouper, Batch keys, Batch values, Error *err
 }
 
 Status intake_add(Grouper *grouper, Batch keys, Batch values, Error *err) {
+    grouper->rows += keys.rows;
     return grouper->may_loosen && grouper->bypass_rows
                ? add_loosely(grouper, keys, values, err)
                : add_without_loosening(grouper, keys, values, err);

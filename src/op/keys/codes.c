@@ -1,5 +1,7 @@
 #include "op/keys/codes.h"
 
+#include "base/real.h"
+
 #include <float.h>
 #include <math.h>
 
@@ -31,12 +33,23 @@ Number number_prefer_exact(Number number) {
                : number_exact(number.real < 0 ? -(Int128)digits : (Int128)digits, -exponent);
 }
 
-static int32_t digit_count(UInt128 magnitude) {
+static inline int32_t digit_count(UInt128 magnitude) {
     const uint64_t high = (uint64_t)(magnitude >> 64);
     const int32_t bits =
         high ? 128 - __builtin_clzll(high) : 64 - __builtin_clzll((uint64_t)magnitude);
     const int32_t at_least = bits * 1233 >> 12; /* log10(2) */
     return at_least + (magnitude >= (UInt128)WIDE_POWERS_OF_TEN[at_least]);
+}
+
+/* The words after the first, for the digits of an exact number that is not zero. */
+static inline void code_digits(UInt128 magnitude, bool is_negative, int32_t scale, bool is_real,
+                               int64_t *code) {
+    const int32_t zeros = NUMBER_DIGITS - digit_count(magnitude);
+    const UInt128 digits = (magnitude * (UInt128)WIDE_POWERS_OF_TEN[zeros]) << 1;
+    const uint64_t flip = -(uint64_t)is_negative;
+    code[1] = (int64_t)(((uint64_t)(scale + zeros) ^ ~flip) - ~flip);
+    code[2] = (int64_t)((uint64_t)(digits >> 64) ^ flip) ^ INT64_MIN;
+    code[3] = (int64_t)(((uint64_t)digits ^ flip << 1) | is_real) ^ INT64_MIN;
 }
 
 /* The nearest double nearly always decides. Then come the decimal exponent, all 38 digits, and a
@@ -45,19 +58,15 @@ void code_wide(Number number, bool is_for_keys, int64_t *code) {
     const Number exact = number_prefer_exact(number);
     const double real = number.is_real ? number.real : number_to_double(number);
     code[0] = real_code(is_for_keys ? real + 0.0 : real);
-    code[1] = 0;
-    UInt128 digits = 0;
+    const bool is_real = is_for_keys ? exact.is_real : number.is_real;
     if (!exact.is_real && exact.coefficient) {
-        const bool is_negative = exact.coefficient < 0;
-        digits = (UInt128)(is_negative ? -exact.coefficient : exact.coefficient);
-        const int32_t zeros = NUMBER_DIGITS - digit_count(digits);
-        digits *= (UInt128)WIDE_POWERS_OF_TEN[zeros];
-        digits = is_negative ? ~digits : digits;
-        code[1] = is_negative ? exact.scale + zeros : -(exact.scale + zeros);
+        code_digits(wide_magnitude(exact.coefficient), exact.coefficient < 0, exact.scale, is_real,
+                    code);
+    } else {
+        code[1] = 0;
+        code[2] = INT64_MIN;
+        code[3] = INT64_MIN + is_real;
     }
-    digits = digits << 1 | (is_for_keys ? exact.is_real : number.is_real);
-    code[2] = (int64_t)(digits >> 64) ^ INT64_MIN;
-    code[3] = (int64_t)digits ^ INT64_MIN;
 }
 
 static Number decode_wide(const int64_t *code) {
@@ -176,6 +185,26 @@ static inline bool encode_number(Coding coding, bool is_for_keys, Number number,
     }
 }
 
+/* Floats that were saved as text come this way, so their decimals get a loop of their own. */
+static void encode_all_wide(const Vector *values, bool is_for_keys, int64_t *restrict code) {
+    const Coding wide = {.kind = CODES_WIDE};
+    for (uint32_t row = 0; row < values->rows; row++, code += CODE_WIDE_WORDS) {
+        const Number *const number = &values->numbers[row];
+        const int64_t narrow = (int64_t)number->coefficient;
+        if (narrow && narrow == number->coefficient && !number->is_real) {
+            const uint64_t sign = (uint64_t)(narrow >> 63);
+            const uint64_t magnitude = ((uint64_t)narrow ^ sign) - sign;
+            const double nearest = decimal_to_double(magnitude, -number->scale);
+            code[0] = (int64_t)(load_u64(&nearest) ^ sign);
+            code_digits(magnitude, sign, number->scale, false, code);
+        } else if (vector_is_missing(values, row)) {
+            encode_missing(wide, code);
+        } else {
+            encode_number(wide, is_for_keys, *number, code);
+        }
+    }
+}
+
 /* What turns exact integers of a scale into codes; 0 if nothing does. */
 static int64_t factor_for(Coding coding, int32_t scale) {
     return coding.kind == CODES_INT && scale <= coding.scale
@@ -243,6 +272,9 @@ static bool encode_vector(Coder *coder, Coding coding, const Vector *values,
         if (!encode_all_unsigned(values->numbers, values->rows, out)) {
             return false;
         }
+    } else if (coding.kind == CODES_WIDE && values->storage == STORE_NUMBER) {
+        encode_all_wide(values, coder->is_for_keys, out);
+        return true;
     } else {
         for (uint32_t row = 0; row < values->rows; row++) {
             int64_t *const code = out + (size_t)row * coding_width(coding);
