@@ -260,6 +260,7 @@ static void make_inputs(void) {
     ASSERT_OK(run_words("gen emp rows=60 keys=4", "e.csv", &err));
     ASSERT_OK(run_words("gen emp rows=60 keys=4 compress=", "e.h5", &err));
     ASSERT_OK(run_words("gen groups rows=12K keys=2", "large.csv", &err));
+    ASSERT_OK(run_words("gen numbers rows=130K keys=1G", "large.h5", &err));
 }
 
 static void every_fault_is_handled(void) {
@@ -274,6 +275,7 @@ static void every_fault_is_handled(void) {
         {"groupby large.csv join=large.csv on=id3 group=id6 agg=count_distinct(right_v3) k=9 "
          "memory=1M",
          "out.csv"},
+        {"groupby large.h5 group=value agg=median(value) k=3", "out.csv"},
         {"groupby e.h5 group=job agg=avg(comm)", NULL},
         {"groupby r.gz group=k agg=count()", "out.csv"},
         {"convert - select=k,_row encoding=latin1", "out.csv"},
