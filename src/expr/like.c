@@ -43,69 +43,58 @@ static bool matches(Text text, Text pattern) {
     return next == pattern.size;
 }
 
-/* Plain text with a % before it, after it, or both. */
-typedef struct SimplePattern {
-    Text plain;
-    uint64_t head, used; /* its first eight bytes, and which of them count */
-    bool is_open_before, is_open_after;
-} SimplePattern;
-
-static bool simplify(Text pattern, SimplePattern *simple) {
-    *simple = (SimplePattern){.plain = pattern};
-    Text *const plain = &simple->plain;
-    for (; plain->size && plain->data[0] == '%'; plain->data++, plain->size--) {
-        simple->is_open_before = true;
-    }
-    for (; plain->size && plain->data[plain->size - 1] == '%'; plain->size--) {
-        simple->is_open_after = true;
-    }
-    simple->head = load_u64(plain->data);
-    memset(&simple->used, 0xff, min_u64(plain->size, sizeof simple->used));
-    return (simple->is_open_before || simple->is_open_after) &&
-           !memchr(plain->data, '%', plain->size) && !memchr(plain->data, '_', plain->size);
+static bool is_wild(char byte) {
+    return byte == '%' || byte == '_';
 }
 
-static inline bool stands_at(const SimplePattern *simple, Text text, size_t at) {
-    const bool may = (at + simple->plain.size <= text.size) &
-                     (((load_u64(text.data + at) ^ simple->head) & simple->used) == 0);
-    return simple->plain.size <= sizeof simple->head
-               ? may
-               : may && memcmp(text.data + at, simple->plain.data, simple->plain.size) == 0;
-}
-
-static inline bool stands_anywhere(const SimplePattern *simple, Text text) {
-    enum { SHORT_TEXT = 24 }; /* below it, memmem() spends longer preparing than searching */
-    if (text.size > SHORT_TEXT) {
-        return memmem(text.data, text.size, simple->plain.data, simple->plain.size) != NULL;
-    }
-    bool found = false;
-    for (size_t at = 0; at + simple->plain.size <= text.size; at++) {
-        found |= stands_at(simple, text, at);
-    }
-    return found;
-}
-
-static void match_simple(SimplePattern simple, const Vector *in, int64_t *out, uint32_t rows) {
+/* Leaves a truth only where the text starts, or ends, with `plain`. */
+static void require_edge(int64_t *out, const Vector *in, Text plain, bool is_end, uint32_t rows) {
+    uint64_t used = 0;
+    memset(&used, 0xff, min_u64(plain.size, sizeof used));
+    const uint64_t head = load_u64(plain.data);
     for (uint32_t row = 0; row < rows; row++) {
         const Text text = vector_text(in, row);
-        const size_t last = text.size - min_u64(text.size, simple.plain.size);
-        out[row] = simple.is_open_before && simple.is_open_after
-                       ? stands_anywhere(&simple, text)
-                       : stands_at(&simple, text, simple.is_open_before ? last : 0);
+        const char *const from =
+            text.data + (is_end ? text.size - min_u64(text.size, plain.size) : 0);
+        out[row] &= (plain.size <= text.size) & (((load_u64(from) ^ head) & used) == 0);
+        if (plain.size > sizeof head && out[row]) {
+            out[row] = memcmp(from, plain.data, plain.size) == 0;
+        }
     }
+}
+
+/* Leaves a truth only where the text has each plain run of the pattern. True if that settles it,
+ * as for one run with % on one side or both. */
+static bool require_runs(int64_t *out, const Vector *in, Text pattern, const Run *run) {
+    uint32_t runs = 0;
+    for (size_t at = 0, end = 0; at < pattern.size; at = end + 1) {
+        for (end = at; end < pattern.size && !is_wild(pattern.data[end]);) {
+            end++;
+        }
+        const Text plain = {pattern.data + at, end - at};
+        runs += plain.size > 0;
+        if (plain.size && (at == 0 || end == pattern.size)) {
+            require_edge(out, in, plain, at > 0, run->rows);
+        } else if (plain.size) {
+            run->kernels->require_text(out, in->texts, in->sizes, plain, run->rows);
+        }
+    }
+    return runs <= 1 && memchr(pattern.data, '%', pattern.size) &&
+           !memchr(pattern.data, '_', pattern.size);
 }
 
 Status run_like(Step *step, const Run *run) {
     const Vector *const in = step_argument(step, 0);
     const Vector *const patterns = step_argument(step, 1);
     TRY(step_prepare(step, run, STORE_INT));
-    SimplePattern simple;
-    if (step_is_constant(step->arguments[1]) && simplify(vector_text(patterns, 0), &simple)) {
-        match_simple(simple, in, step->out.ints, run->rows);
-    } else {
-        for (uint32_t row = 0; row < run->rows; row++) {
-            step->out.ints[row] = matches(vector_text(in, row), vector_text(patterns, row));
-        }
+    int64_t *const out = step->out.ints;
+    for (uint32_t row = 0; row < run->rows; row++) {
+        out[row] = 1;
+    }
+    const bool is_settled = step_is_constant(step->arguments[1]) &&
+                            require_runs(out, in, vector_text(patterns, 0), run);
+    for (uint32_t row = 0; !is_settled && row < run->rows; row++) {
+        out[row] = out[row] && matches(vector_text(in, row), vector_text(patterns, row));
     }
     step_inherit_missing(step, run);
     return OK;

@@ -1,6 +1,8 @@
 /* Nearly all plain loops without branches, which the compiler widens for each instruction set. */
 #include "kernel/elementwise.h"
 
+#include "kernel/chunk.h"
+
 #include <math.h>
 
 #if defined(KERNEL_AVX512) || defined(KERNEL_AVX2)
@@ -197,6 +199,33 @@ static void match_texts(int64_t *restrict out, const char *const *texts, const u
     }
 }
 
+/* Only where three of its bytes fit is the whole compared. */
+static inline bool holds_text(Text text, Text wanted) {
+    const size_t middle = wanted.size / 2;
+    const size_t last = wanted.size - 1;
+    for (size_t at = 0; at + last < text.size; at += CHUNK_BYTES) {
+        const char *const from = text.data + at;
+        uint64_t starts = chunk_equal(chunk_load(from), wanted.data[0]) &
+                          chunk_equal(chunk_load(from + middle), wanted.data[middle]) &
+                          chunk_equal(chunk_load(from + last), wanted.data[last]) &
+                          UINT64_MAX >> (CHUNK_BYTES - min_u64(text.size - last - at, CHUNK_BYTES));
+        for (; starts; starts &= starts - 1) {
+            if (wanted.size <= 3 ||
+                memcmp(from + __builtin_ctzll(starts), wanted.data, last) == 0) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static void require_text(int64_t *restrict truths, const char *const *texts, const uint32_t *sizes,
+                         Text wanted, size_t count) {
+    EACH_ROW {
+        truths[i] = truths[i] && holds_text((Text){texts[i], sizes[i]}, wanted);
+    }
+}
+
 static void connect(bool either, int64_t *restrict out, const int64_t *a, const int64_t *b,
                     size_t count) {
     const int64_t one_suffices = either;
@@ -309,6 +338,7 @@ const ElementwiseKernels KERNEL_TABLE(elementwise) = {
     .compare_ints = compare_ints,
     .compare_reals = compare_reals,
     .match_texts = match_texts,
+    .require_text = require_text,
     .connect = connect,
     .connect_masks = connect_masks,
     .select_values = select_values,

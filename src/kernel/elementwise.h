@@ -49,6 +49,9 @@ typedef struct ElementwiseKernels {
     /* Whether each text equals `wanted`, or with `negate` differs from it. All are padded. */
     void (*match_texts)(int64_t *out, const char *const *texts, const uint32_t *sizes, Text wanted,
                         bool negate, size_t count);
+    /* Leaves a truth only where the text holds `wanted`, which is not empty. All are padded. */
+    void (*require_text)(int64_t *truths, const char *const *texts, const uint32_t *sizes,
+                         Text wanted, size_t count);
 
     /* a or b when `either`, else a and b. */
     void (*connect)(bool either, int64_t *out, const int64_t *a, const int64_t *b, size_t count);

@@ -206,6 +206,8 @@ static void like_is_never_exponential(void) {
     check("s like '%st'", "true|false|false|?|");
     check("s like '%-%'", "true|false|true|?|");
     check("s like '%-%-%F'", "false|false|true|?|");
+    check("s like 'CLERK' or s like '%F%-%' or s like 'CLERK-IN%IN-CHIEF'", "false|false|false|?|");
+    check("s like '%RK-IN-CHIEF'", "false|false|true|?|");
     check("s like '%'", "true|true|true|?|");
     check("s like 'clerk%'", "false|false|false|?|");
     check("'a+b' like s", "false|true|false|?|");

@@ -137,4 +137,23 @@ static void kernels_match_the_portable_ones(void) {
     }
 }
 
-UNIT_MAIN(TEST(kernels_match_the_portable_ones))
+static void texts_are_found_anywhere(void) {
+    enum { LONGEST = 200 };
+    char letters[LONGEST + READ_PAD];
+    uint64_t seed = 1;
+    for (uint32_t round = 0; round < 3000; round++) {
+        for (size_t i = 0; i < sizeof letters; i++) {
+            letters[i] = (char)('a' + unit_random(&seed) % 3);
+        }
+        const Text wanted = {letters + unit_random(&seed) % LONGEST, 1 + round % 12};
+        const uint32_t size = (uint32_t)(unit_random(&seed) % LONGEST);
+        for (Isa isa = ISA_PORTABLE; isa < ISA_COUNT && isa_is_supported(isa); isa++) {
+            int64_t truths[] = {1, 0};
+            elementwise_kernels(isa)->require_text(truths, (const char *[]){letters, letters},
+                                                   (uint32_t[]){size, size}, wanted, 2);
+            CU_ASSERT(truths[0] == !!memmem(letters, size, wanted.data, wanted.size) && !truths[1]);
+        }
+    }
+}
+
+UNIT_MAIN(TEST(texts_are_found_anywhere), TEST(kernels_match_the_portable_ones))
