@@ -12,6 +12,11 @@ typedef struct Power {
 
 extern const Power POWER_TABLE[LAST_POWER - FIRST_POWER + 1];
 
+/* floor(log10(2^power)), for the exponents of doubles. */
+static inline int32_t power_log10(int32_t power) {
+    return (power * 1262611) >> 22;
+}
+
 /* floor(log2(10^power)), for the powers in the table. */
 static inline int32_t power_log2(int32_t power) {
     return (power * 1741647) >> 19;

@@ -1,30 +1,9 @@
-/* Plain loops over lanes of 32 bits where that is enough, which every instruction set multiplies.
- */
 #include "kernel/printing.h"
 
 #include "base/date.h"
+#include "kernel/digits.h"
 
 #include <math.h>
-
-static const uint64_t ZEROS = 0x3030303030303030;
-
-/* A value below 10,000 as four characters. */
-static inline uint32_t spell_four(uint32_t value) {
-    const uint32_t hundreds = value * 5243 >> 19;
-    const uint32_t pairs = hundreds | (value - hundreds * 100) << 16;
-    const uint32_t tens = (pairs * 103 >> 10) & 0x000f000f;
-    return (tens | (pairs - tens * 10) << 8) + (uint32_t)ZEROS;
-}
-
-static inline uint64_t spell_eight(uint32_t value) {
-    const uint32_t upper = value / 10000;
-    return spell_four(upper) | (uint64_t)spell_four(value - upper * 10000) << 32;
-}
-
-static inline int32_t count_digits(int32_t value) {
-    return 1 + (value > 9) + (value > 99) + (value > 999) + (value > 9999) + (value > 99999) +
-           (value > 999999) + (value > 9999999);
-}
 
 /* A slot's whole digits end at its eighth byte, so the cell starts within it. */
 static void print_integers(const int32_t *restrict magnitudes, uint32_t rows,
@@ -45,7 +24,7 @@ static void print_fractions(const int32_t *restrict magnitudes, uint32_t rows, i
         const uint64_t digits = spell_eight((uint32_t)magnitudes[row]);
         slots[2 * row] = digits << whole_shift;
         slots[2 * row + 1] = digits >> (64 - whole_shift) << 8 | '.';
-        const int64_t kept = (int64_t)((digits - ZEROS) >> (64 - whole_shift));
+        const int64_t kept = (int64_t)((digits - ZERO_DIGITS) >> (64 - whole_shift));
         const int32_t fraction = 2 * (kept > 0) + (kept > 0xff) + (kept > 0xffff) +
                                  (kept > 0xffffff) + (kept > 0xffffffff) + (kept > 0xffffffffff) +
                                  (kept > 0xffffffffffff);

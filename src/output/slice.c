@@ -1,6 +1,7 @@
 #include "output/slice.h"
 
 #include "base/format.h"
+#include "kernel/shortest.h"
 
 #include <stdlib.h>
 
@@ -119,6 +120,10 @@ static void try_decimals(Isa isa, Vector *values, int64_t *ints) {
 
 static bool print_at_once(Isa isa, const Vector *values, Type type, void *room, Cells cells) {
     const PrintingKernels *const kernels = printing_kernels(isa);
+    if (values->storage == STORE_REAL && type_is_number(type)) {
+        shortest_kernels(isa)->print(values->reals, values->rows, type == TYPE_FLOAT32, room, cells);
+        return true;
+    }
     if (values->storage != STORE_INT || type == TYPE_BOOL) {
         return false;
     }
@@ -132,12 +137,6 @@ static void print_each(const Vector *values, Type type, char *out, Cells cells) 
         for (uint32_t row = 0; row < values->rows; row++) {
             char *const start = out;
             out = format_decimal(out, values->ints[row], values->scale);
-            cells_set(cells, row, start, out);
-        }
-    } else if (values->storage == STORE_REAL && type_is_number(type) && type != TYPE_FLOAT32) {
-        for (uint32_t row = 0; row < values->rows; row++) {
-            char *const start = out;
-            out = format_double(out, values->reals[row]);
             cells_set(cells, row, start, out);
         }
     } else {

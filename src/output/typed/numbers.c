@@ -1,6 +1,7 @@
 #include "output/typed/numbers.h"
 
 #include "base/cell.h"
+#include "base/real.h"
 #include "kernel/cell_values.h"
 
 #include <math.h>
