@@ -18,19 +18,6 @@ static char decimal_mark(const CellStyle *style) {
     return style->decimal_comma ? ',' : '.';
 }
 
-/* By a few cells. A wrong answer costs only time. */
-static bool has_many_exponents(const CellRun *run) {
-    for (uint32_t row = 0; row < run->count; row += 1 + run->count / 8) {
-        const Text cell = cell_run_text(run, row);
-        for (size_t at = cell.size > 5 ? cell.size - 5 : 0; at + 1 < cell.size; at++) {
-            if ((cell.data[at] | 0x20) == 'e') {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
 /* Takes back what a kernel made of cells with three decimals. */
 static void doubt_points(CellRun run) {
     for (uint8_t *tag = run.tags; (tag = memchr(tag, 3, run.count - (size_t)(tag - run.tags)));) {
@@ -42,8 +29,7 @@ static void doubt_points(CellRun run) {
 void cell_run_start(const CellReader *reader) {
     const CellKernels *const kernels = reader->kernels;
     if (!reader->is_date) {
-        (has_many_exponents(&reader->run) ? kernels->read_scientific : kernels->read_decimals)(
-            &reader->run, decimal_mark(reader->style));
+        cell_values_read_numbers(kernels, &reader->run, decimal_mark(reader->style));
         if (reader->style->doubts_point) {
             doubt_points(reader->run);
         }

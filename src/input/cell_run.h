@@ -31,10 +31,5 @@ static inline void cell_run_number(const CellReader *reader, uint32_t row, Numbe
         cell_run_read(reader, row, number);
         return;
     }
-    const int64_t value = reader->run.values[row];
-    const int64_t real_bits = tag == TAG_REAL ? value : 0;
-    number->coefficient = value ^ real_bits;
-    memcpy(&number->real, &real_bits, sizeof real_bits);
-    number->scale = tag & TAG_DECIMALS;
-    number->is_real = tag == TAG_REAL;
+    tagged_number(tag, reader->run.values[row], number);
 }

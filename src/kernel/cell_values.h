@@ -2,6 +2,7 @@
  * the value that base/cell.h gives it; the rest are left to that parser. */
 #pragma once
 
+#include "base/number.h"
 #include "base/type.h"
 #include "kernel/isa.h"
 
@@ -13,6 +14,15 @@ enum {
     TAG_MISSING = 0x40,                 /* zero */
     TAG_UNREAD = 0x80                   /* zero */
 };
+
+/* For any tag but TAG_WIDE. */
+static inline void tagged_number(uint8_t tag, int64_t value, Number *number) {
+    const int64_t real_bits = tag == TAG_REAL ? value : 0;
+    number->coefficient = value ^ real_bits;
+    memcpy(&number->real, &real_bits, sizeof real_bits);
+    number->scale = tag & TAG_DECIMALS;
+    number->is_real = tag == TAG_REAL;
+}
 
 /* All four arrays are padded as a Vector's are. */
 typedef struct CellRun {
@@ -47,3 +57,15 @@ typedef struct CellKernels {
 } CellKernels;
 
 KERNEL_DECLARE(CellKernels, cell_values);
+
+/* Picks the kernel by a few cells. A wrong choice costs only time. */
+static inline void cell_values_read_numbers(const CellKernels *kernels, const CellRun *run, char mark) {
+    bool has_exponents = false;
+    for (uint32_t row = 0; row < run->count; row += 1 + run->count / 8) {
+        const uint32_t size = run->sizes[row];
+        for (uint32_t at = size > 5 ? size - 5 : 0; at + 1 < size; at++) {
+            has_exponents |= (run->texts[row][at] | 0x20) == 'e';
+        }
+    }
+    (has_exponents ? kernels->read_scientific : kernels->read_decimals)(run, mark);
+}

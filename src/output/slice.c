@@ -118,11 +118,36 @@ static void try_decimals(Isa isa, Vector *values, int64_t *ints) {
     }
 }
 
+/* The doubles among them go through the kernel, and the rest are printed over its zeros. */
+static bool print_mostly_reals(Isa isa, const Vector *values, Type type, char *room, Cells cells) {
+    double reals[SLICE_ROWS];
+    uint32_t others[SLICE_ROWS];
+    uint32_t count = 0;
+    for (uint32_t row = 0; row < values->rows; row++) {
+        const Number *const number = &values->numbers[row];
+        reals[row] = number->is_real ? number->real : 0;
+        others[count] = row;
+        count += !number->is_real;
+    }
+    if (count > values->rows / 4 * 3) {
+        return false;
+    }
+    shortest_kernels(isa)->print(reals, values->rows, type == TYPE_FLOAT32, room, cells);
+    for (uint32_t i = 0; i < count; i++) {
+        char *const start = room + (size_t)others[i] * FORMAT_ROOM;
+        cells_set(cells, others[i], start, format_value(start, values->numbers[others[i]], type));
+    }
+    return true;
+}
+
 static bool print_at_once(Isa isa, const Vector *values, Type type, void *room, Cells cells) {
     const PrintingKernels *const kernels = printing_kernels(isa);
     if (values->storage == STORE_REAL && type_is_number(type)) {
         shortest_kernels(isa)->print(values->reals, values->rows, type == TYPE_FLOAT32, room, cells);
         return true;
+    }
+    if (values->storage == STORE_NUMBER && type_is_number(type)) {
+        return print_mostly_reals(isa, values, type, room, cells);
     }
     if (values->storage != STORE_INT || type == TYPE_BOOL) {
         return false;

@@ -2,6 +2,8 @@
 
 #include "kernel/packing.h"
 
+#include <math.h>
+
 static const int64_t EXACT_INTEGERS = INT64_C(1) << 53;
 
 /* It does if it is a double, or the shortest form of one. */
@@ -45,6 +47,11 @@ static bool has_zero(const Vector *values) {
     return false;
 }
 
+/* Such a value has no more to say of a column that is already not one of integers. */
+static bool is_short(const Vector *values, uint32_t row) {
+    return fabs(number_roughly(vector_number(values, row))) < (double)EXACT_INTEGERS / 2;
+}
+
 uint64_t layout_facts(Isa isa, const Vector *values, Type type) {
     uint64_t facts = values->missing && memchr(values->missing, 1, values->rows) ? FACT_MISSING : 0;
     if (type != TYPE_NUMBER && type != TYPE_INT64 && type != TYPE_UINT64) {
@@ -62,7 +69,7 @@ uint64_t layout_facts(Isa isa, const Vector *values, Type type) {
         }
     }
     for (uint32_t row = 0; row < values->rows; row++) {
-        if (!vector_is_missing(values, row)) {
+        if (!vector_is_missing(values, row) && !(facts & FACT_NO_INT64 && is_short(values, row))) {
             facts |= facts_of_number(vector_number(values, row), type);
         }
     }

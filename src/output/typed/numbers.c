@@ -25,10 +25,13 @@ static bool read_each(const CellRun *run, Number *numbers) {
     const CellStyle plain = {0};
     for (uint32_t row = 0; row < run->count; row++) {
         const Text cell = {run->texts[row], run->sizes[row]};
+        Number *const number = &numbers[row];
         if (run->tags[row] != TAG_UNREAD) {
-            numbers[row] = number_exact(run->values[row], run->tags[row] & TAG_DECIMALS);
-        } else if (!cell_to_number(cell, &plain, &numbers[row]) ||
-                   (numbers[row].is_real && is_lost(cell, numbers[row].real))) {
+            tagged_number(run->tags[row], run->values[row], number);
+        } else if (!cell_to_number(cell, &plain, number)) {
+            return false;
+        }
+        if (number->is_real && is_lost(cell, number->real)) {
             return false;
         }
     }
@@ -46,9 +49,9 @@ Status numbers_read(Slice *slice, const Vector *cells, Vector *values, bool *all
     uint8_t tags[SLICE_ROWS + VECTOR_PAD];
     const CellRun run = {cells->texts, cells->sizes, values->ints, tags, rows};
     const CellKernels *const kernels = cell_values_kernels(slice->isa);
-    kernels->read_decimals(&run, '.');
+    cell_values_read_numbers(kernels, &run, '.');
     const TagSummary summary = kernels->summarize(tags, rows);
-    if (!(summary.any & TAG_UNREAD) && summary.most_decimals <= 18 &&
+    if (!(summary.any & (TAG_UNREAD | TAG_REAL)) && summary.most_decimals <= 18 &&
         (summary.least >= summary.most_decimals || kernels->rescale(&run, summary))) {
         values->scale = summary.most_decimals;
         return OK;
