@@ -59,7 +59,8 @@ typedef struct CellKernels {
 KERNEL_DECLARE(CellKernels, cell_values);
 
 /* Picks the kernel by a few cells. A wrong choice costs only time. */
-static inline void cell_values_read_numbers(const CellKernels *kernels, const CellRun *run, char mark) {
+static inline void cell_values_read_numbers(const CellKernels *kernels, const CellRun *run,
+                                            char mark) {
     bool has_exponents = false;
     for (uint32_t row = 0; row < run->count; row += 1 + run->count / 8) {
         const uint32_t size = run->sizes[row];

@@ -143,7 +143,8 @@ static bool print_mostly_reals(Isa isa, const Vector *values, Type type, char *r
 static bool print_at_once(Isa isa, const Vector *values, Type type, void *room, Cells cells) {
     const PrintingKernels *const kernels = printing_kernels(isa);
     if (values->storage == STORE_REAL && type_is_number(type)) {
-        shortest_kernels(isa)->print(values->reals, values->rows, type == TYPE_FLOAT32, room, cells);
+        shortest_kernels(isa)->print(values->reals, values->rows, type == TYPE_FLOAT32, room,
+                                     cells);
         return true;
     }
     if (values->storage == STORE_NUMBER && type_is_number(type)) {
