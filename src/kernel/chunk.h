@@ -28,6 +28,26 @@ CHUNK_INLINE Lane lane_load(const char *from) {
     return lane;
 }
 
+/* Four bytes for chunk_among(). False unless they are ASCII, and those that differ do so in their
+ * low halves. */
+CHUNK_INLINE bool lane_make_set(const char bytes[4], Lane *set) {
+    uint8_t table[16] = {1}; /* no entry equals a byte that would pick it */
+    for (size_t i = 0; i < 4; i++) {
+        table[bytes[i] & 15] = (uint8_t)bytes[i];
+    }
+    bool fits = true;
+    for (size_t i = 0; i < 4; i++) {
+        fits &= table[bytes[i] & 15] == (bytes[i] & 0x7f);
+    }
+    for (size_t at = 0; at < LANE_BYTES; at += sizeof table) {
+        memcpy((char *)set + at, table, sizeof table);
+    }
+#if !defined(KERNEL_AVX512) && !defined(KERNEL_AVX2)
+    memcpy(set, bytes, 4);
+#endif
+    return fits;
+}
+
 #if defined(KERNEL_AVX512)
 
 typedef __m512i Chunk;
@@ -44,9 +64,12 @@ CHUNK_INLINE uint64_t chunk_either(Chunk chunk, char a, char b) {
     return chunk_equal(chunk, a) | chunk_equal(chunk, b);
 }
 
-/* Control characters, spaces and `byte`. */
-CHUNK_INLINE uint64_t chunk_low_or(Chunk chunk, char byte) {
-    return _mm512_cmple_epu8_mask(chunk, _mm512_set1_epi8(' ')) | chunk_equal(chunk, byte);
+CHUNK_INLINE Chunk chunk_look_up(Chunk chunk, Lane table) {
+    return _mm512_shuffle_epi8((Chunk)table, chunk);
+}
+
+CHUNK_INLINE uint64_t chunk_among(Chunk chunk, Lane set) {
+    return _mm512_cmpeq_epi8_mask(chunk, chunk_look_up(chunk, set));
 }
 
 CHUNK_INLINE uint64_t chunk_between(Chunk chunk, char low, char high) {
@@ -104,8 +127,12 @@ CHUNK_INLINE uint64_t chunk_either(Chunk chunk, char a, char b) {
     RETURN_BITS(chunk, (lane == (uint8_t)a) | (lane == (uint8_t)b));
 }
 
-CHUNK_INLINE uint64_t chunk_low_or(Chunk chunk, char byte) {
-    RETURN_BITS(chunk, (lane <= ' ') | (lane == (uint8_t)byte));
+CHUNK_INLINE uint64_t chunk_among(Chunk chunk, Lane set) {
+#if defined(KERNEL_AVX2)
+    RETURN_BITS(chunk, lane == (Lane)_mm256_shuffle_epi8((__m256i)set, (__m256i)lane));
+#else
+    RETURN_BITS(chunk, (lane == set[0]) | (lane == set[1]) | (lane == set[2]) | (lane == set[3]));
+#endif
 }
 
 CHUNK_INLINE uint64_t chunk_between(Chunk chunk, char low, char high) {
@@ -204,37 +231,11 @@ CHUNK_INLINE uint64_t bits_skip(uint64_t starts, uint64_t filler, uint64_t *carr
     return sum;
 }
 
-/* Writes base + n for each of the `count` set bits n, and then some rubbish. `usual` entries are
- * written whatever the count, which spares a branch that cannot be predicted. */
-CHUNK_INLINE void bits_list(uint64_t bits, uint32_t count, uint32_t usual, uint32_t base,
-                            uint32_t *out) {
-#if defined(KERNEL_AVX512)
-    const __m512i positions = _mm512_set_epi64(
-        0x3f3e3d3c3b3a3938, 0x3736353433323130, 0x2f2e2d2c2b2a2928, 0x2726252423222120,
-        0x1f1e1d1c1b1a1918, 0x1716151413121110, 0x0f0e0d0c0b0a0908, 0x0706050403020100);
-    const __m512i bases = _mm512_set1_epi32((int32_t)base);
-    __m512i packed = _mm512_maskz_compress_epi8(bits, positions);
-    for (size_t i = 0;; packed = _mm512_alignr_epi32(packed, packed, 4)) {
-        const __m512i wide = _mm512_cvtepu8_epi32(_mm512_castsi512_si128(packed));
-        _mm512_storeu_si512(out + i, _mm512_add_epi32(wide, bases));
-        i += 16;
-        if (i >= usual && __builtin_expect(i >= count, 1)) {
-            break;
-        }
+/* A bit at every multiple of `period`. */
+CHUNK_INLINE uint64_t bits_every(uint64_t period) {
+    uint64_t bits = 1;
+    for (; period < 64; period *= 2) {
+        bits |= bits << period;
     }
-#else
-    /* Volatile, since packing these stores into a vector is slower. */
-    volatile uint32_t *to = out;
-    for (size_t i = 0;; to += 4) {
-#pragma GCC unroll 4
-        for (size_t j = 0; j < 4; j++) {
-            to[j] = base + bits_first(bits);
-            bits &= bits - 1;
-        }
-        i += 4;
-        if (i >= usual && __builtin_expect(i >= count, 1)) {
-            break;
-        }
-    }
-#endif
+    return bits;
 }

@@ -32,7 +32,7 @@ typedef enum ScanTrait {
     TRAIT_BARE_ROWS = 64 /* of only separators and blanks, which the caller must drop */
 } ScanTrait;
 
-enum { SCAN_SLACK = 192 }; /* entries past the last row's that a scan may write */
+enum { SCAN_SLACK = 1280 }; /* entries past the last row's that a scan may write */
 
 typedef struct Scan {
     const char *text;

@@ -2,10 +2,10 @@
  * logic is written on vectors of such bits, so that each step serves several chunks. */
 #pragma once
 
-#include "kernel/chunk.h"
 #include "kernel/scan.h"
+#include "kernel/scan_list.h"
 
-enum { STRIP_CHUNKS = 16, BITS_CHUNKS = LANE_BYTES / 8 };
+enum { BITS_CHUNKS = LANE_BYTES / 8 };
 
 typedef uint64_t Bits __attribute__((vector_size(LANE_BYTES)));
 
