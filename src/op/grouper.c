@@ -31,7 +31,6 @@ static Status set_up(Grouper *grouper, Error *err) {
     } else {
         TRY(states_resize(&grouper->states, 1, err));
     }
-    intake_start(grouper);
     return distinct_plan_texts(grouper, err);
 }
 
@@ -44,6 +43,7 @@ Status grouping_create(Runtime *runtime, const GroupSpec *spec, uint64_t share, 
     made->runtime = made->giants.runtime = runtime;
     made->spec = spec;
     made->share = share;
+    made->pace = pace_start(row_words_suit(spec));
     made->giants.states = made->results.states = made->merger.states = &made->states;
     made->results.isa = runtime->isa;
     made->results.giants = &made->giants;

@@ -3,6 +3,7 @@
 
 #include "op/group/loose_rows.h"
 #include "op/group/merger.h"
+#include "op/group/pace.h"
 #include "op/group/results.h"
 #include "op/group/word_merger.h"
 #include "op/group_order.h"
@@ -26,20 +27,13 @@ struct Grouper {
     uint64_t *has_exact_keys; /* by key column */
 
     KeyTable *table; /* NULL without keys */
-    uint64_t rows;
-    uint64_t table_rows; /* since the last flush */
-    uint64_t trial_groups;
-    uint64_t trial_rows, trial_hits;
-    uint32_t failed_trials;
-    uint32_t bypass_rows; /* until the next trial */
+    Pace pace;
     GroupOrder *order;
     RowCodec *codec;
     Spool *state_spool, *run_spool;
     uint64_t partial_count;
 
-    bool may_loosen;
-    bool has_frequent_keys; /* so that rows try the table before they are left loose */
-    RowWords *words;        /* made when first needed */
+    RowWords *words; /* made when first needed */
     LooseRows loose;
 
     bool has_no_giants; /* its maker knows that every group is small */
@@ -60,7 +54,6 @@ Status grouping_create(Runtime *runtime, const GroupSpec *spec, uint64_t share, 
                        Error *err);
 
 /* intake.c */
-void intake_start(Grouper *grouper);
 Status intake_add(Grouper *grouper, Batch keys, Batch values, Error *err);
 /* Also sends the loose rows so far the ordinary way. */
 Status intake_stop_loosening(Grouper *grouper, Error *err);

@@ -1,30 +1,9 @@
 /* The local half of grouping. Rows are aggregated in a key table, which is flushed to spools of
- * partial results when it fills. While groups hardly repeat, most rows go past the table: as loose
- * rows if they can be words, and else each as a partial result of its own. */
+ * partial results when it fills, or go past it as pace.h decides. */
 #include "op/group/grouping.h"
 
-enum {
-    /* A table may double unless there seem to be more groups than both FEW_GROUPS and the rows so
-     * far. Between the stretches that go past it, it gets a trial that fits the cache, and now and
-     * then a longer one. */
-    FEW_GROUPS = 1 << 21,
-    LONG_TRIAL_GROUPS = 1 << 18,
-    SHORT_TRIAL_GROUPS = 1 << 13,
-    SHORT_TRIALS = 64,
-    BYPASS_ROWS = 16 * SHORT_TRIAL_GROUPS,
-    /* Loose rows are cheaper, so that a large table must have PAYING_ROWS to a group. */
-    PAYING_ROWS = 6,
-    FIRST_LOOSE_TRIAL_GROUPS = 1 << 14,
-    LOOSE_TRIAL_GROUPS = 1 << 10,
-    /* Bags are flushed while they are still in the cache, unless their runs would be short. */
-    BAG_VALUES = 1 << 19,
-    BAG_RUN_VALUES = 64
-};
-
-void intake_start(Grouper *grouper) {
-    grouper->may_loosen = row_words_suit(grouper->spec);
-    grouper->trial_groups = grouper->may_loosen ? FIRST_LOOSE_TRIAL_GROUPS : LONG_TRIAL_GROUPS;
-}
+/* Bags are flushed while they are still in the cache, unless their runs would be short. */
+enum { BAG_VALUES = 1 << 19, BAG_RUN_VALUES = 64 };
 
 static const uint32_t *list_ids(Grouper *grouper, uint32_t first, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
@@ -58,23 +37,11 @@ Status grouping_flush(Grouper *grouper, Error *err) {
         TRY(write_groups(grouper, first, keys, err));
     }
     states_clear(states);
-    grouper->table_rows = grouper->trial_rows = grouper->trial_hits = 0;
     if (!grouper->table) {
         return states_resize(states, 1, err);
     }
     key_table_clear(grouper->table);
     return OK;
-}
-
-/* The share of rows that find their group tells how many groups there may be. */
-static bool has_few_hits(const Grouper *grouper) {
-    return (double)grouper->states.groups * (double)grouper->trial_rows >
-           (double)grouper->trial_hits * (double)max_u64(grouper->rows, FEW_GROUPS);
-}
-
-static void start_trial(Grouper *grouper, uint64_t until_groups) {
-    grouper->trial_groups = until_groups;
-    grouper->trial_rows = grouper->trial_hits = 0;
 }
 
 static uint64_t table_bytes(const Grouper *grouper) {
@@ -98,52 +65,11 @@ static bool is_full(const Grouper *grouper) {
     return table_bytes(grouper) > table_allowance(grouper);
 }
 
-/* The table stays, since the keys that it has are the likeliest to be frequent. */
-static void judge_against_loose_rows(Grouper *grouper) {
-    const uint64_t groups = grouper->states.groups;
-    const bool is_small = groups < LONG_TRIAL_GROUPS && !grouper->failed_trials;
-    if (is_small
-            ? !has_few_hits(grouper)
-            : (grouper->trial_rows - grouper->trial_hits) * PAYING_ROWS <= grouper->trial_rows) {
-        start_trial(grouper, is_small ? 2 * groups : groups + LOOSE_TRIAL_GROUPS);
-        return;
-    }
-    /* No key that could overload the rank that gets it may stay loose. */
-    grouper->has_frequent_keys =
-        grouper->trial_hits * 4 * (uint64_t)grouper->runtime->ranks >= grouper->trial_rows;
-    grouper->failed_trials++;
-    grouper->bypass_rows = BYPASS_ROWS;
-    start_trial(grouper, groups + LOOSE_TRIAL_GROUPS);
-}
-
-static bool has_stopped_paying(Grouper *grouper) {
-    if (grouper->states.groups < grouper->trial_groups) {
-        return false;
-    }
-    if (grouper->may_loosen) {
-        judge_against_loose_rows(grouper);
-    } else if (!has_few_hits(grouper)) {
-        start_trial(grouper, 2 * grouper->trial_groups);
-    } else {
-        grouper->trial_groups =
-            ++grouper->failed_trials % SHORT_TRIALS ? SHORT_TRIAL_GROUPS : LONG_TRIAL_GROUPS;
-        return true;
-    }
-    return false;
-}
-
 Status grouping_flush_if_due(Grouper *grouper, Error *err) {
-    if (!has_stopped_paying(grouper) && !is_full(grouper)) {
-        return OK;
-    }
-    if (grouper->may_loosen) {
-        const bool has_paid = grouper->table_rows / PAYING_ROWS >= grouper->states.groups;
-        grouper->failed_trials = !has_paid || grouper->loose.count;
-        grouper->trial_groups =
-            grouper->failed_trials ? LOOSE_TRIAL_GROUPS : FIRST_LOOSE_TRIAL_GROUPS;
-    }
-    grouper->bypass_rows = !grouper->may_loosen && has_few_hits(grouper) ? BYPASS_ROWS : 0;
-    return grouping_flush(grouper, err);
+    return pace_judge(&grouper->pace, grouper->states.groups, is_full(grouper),
+                      grouper->runtime->ranks)
+               ? grouping_flush(grouper, err)
+               : OK;
 }
 
 Status grouping_find_groups(Grouper *grouper, Batch keys, const uint32_t **ids, Error *err) {
@@ -153,9 +79,7 @@ Status grouping_find_groups(Grouper *grouper, Batch keys, const uint32_t **ids, 
     }
     TRY(key_table_insert(grouper->table, keys, grouper->ids, err));
     const uint32_t groups = key_table_size(grouper->table);
-    grouper->table_rows += keys.rows;
-    grouper->trial_rows += keys.rows;
-    grouper->trial_hits += keys.rows - (groups - grouper->states.groups);
+    pace_count_table_rows(&grouper->pace, keys.rows, groups - grouper->states.groups);
     *ids = grouper->ids;
     return states_resize(&grouper->states, groups, err);
 }
@@ -214,11 +138,10 @@ static Status add_known(Grouper *grouper, Batch keys, Batch values, uint32_t *ot
     return count ? states_add(&grouper->states, ids, (Batch){grouper->columns, count}, err) : OK;
 }
 
-/* True once the loose rows would have been better off in the table. */
-static bool have_gathered(const Grouper *grouper) {
+static bool belong_in_table(const Grouper *grouper) {
     const uint64_t groups = loose_rows_groups(&grouper->loose);
     const uint64_t group_bytes = table_bytes(grouper) / max_u64(grouper->states.groups, 1);
-    return grouper->states.groups && grouper->loose.count / PAYING_ROWS >= groups &&
+    return grouper->states.groups && pace_pays(grouper->loose.count, groups) &&
            (grouper->states.groups + groups) * group_bytes < table_allowance(grouper);
 }
 
@@ -229,17 +152,15 @@ Status grouping_need_words(Grouper *grouper, Error *err) {
 }
 
 static Status add_without_loosening(Grouper *grouper, Batch keys, Batch values, Error *err) {
-    if (!grouper->bypass_rows || !may_bypass(grouper, keys)) {
+    if (!grouper->pace.bypass_rows || !may_bypass(grouper, keys)) {
         return add_to_table(grouper, keys, values, err);
     }
-    grouper->bypass_rows -= (uint32_t)min_u64(grouper->bypass_rows, keys.rows);
+    pace_count_bypass_rows(&grouper->pace, keys.rows);
     return bypass_table(grouper, keys, values, err);
 }
 
 Status intake_stop_loosening(Grouper *grouper, Error *err) {
-    grouper->may_loosen = false;
-    grouper->bypass_rows = 0;
-    start_trial(grouper, max_u64(2 * (uint64_t)grouper->states.groups, LONG_TRIAL_GROUPS));
+    pace_stop_loosening(&grouper->pace, grouper->states.groups);
     for (;;) {
         CodedRows coded;
         TRY(loose_rows_take(&grouper->loose, &coded, err));
@@ -263,21 +184,20 @@ static Status add_loosely(Grouper *grouper, Batch keys, Batch values, Error *err
     }
     uint32_t others[BATCH_ROWS];
     uint32_t count = keys.rows;
-    TRY(grouper->has_frequent_keys ? add_known(grouper, keys, values, others, &count, err) : OK);
+    TRY(grouper->pace.has_frequent_keys ? add_known(grouper, keys, values, others, &count, err)
+                                        : OK);
     TRY(loose_rows_add(&grouper->loose, grouper->runtime, grouper->spec->key_count, &coded,
                        count < keys.rows ? others : NULL, count, err));
-    grouper->bypass_rows -= (uint32_t)min_u64(grouper->bypass_rows, keys.rows);
-    if (!grouper->bypass_rows && have_gathered(grouper)) {
+    pace_count_bypass_rows(&grouper->pace, keys.rows);
+    if (!grouper->pace.bypass_rows && belong_in_table(grouper)) {
         TRY(intake_stop_loosening(grouper, err));
-        grouper->may_loosen = true;
-        grouper->bypass_rows = 0;
+        pace_resume_loosening(&grouper->pace);
     }
     return OK;
 }
 
 Status intake_add(Grouper *grouper, Batch keys, Batch values, Error *err) {
-    grouper->rows += keys.rows;
-    return grouper->may_loosen && grouper->bypass_rows
+    return grouper->pace.may_loosen && grouper->pace.bypass_rows
                ? add_loosely(grouper, keys, values, err)
                : add_without_loosening(grouper, keys, values, err);
 }

@@ -1,5 +1,6 @@
 #include "op/group/states.h"
 
+#include "op/group/products.h"
 #include "op/group/summing.h"
 
 enum { TOTALS_PER_AGGREGATE = 7 }; /* corr has the most */

@@ -7,8 +7,6 @@
 void sum_values(Total *total, const uint32_t *ids, const Vector *values);
 /* Call it after sum_values(), before the total is read or cleared. */
 void sum_settle(Total *total);
-/* Leaves out products that are not finite, and sets no marks. */
-void sum_products(Total *total, const uint32_t *ids, const Vector *a, const Vector *b);
 /* Adds 1 for every row. */
 void sum_rows(Total *total, const uint32_t *ids, uint32_t rows);
 /* Adds 1 for every row that is missing, or that is not. */

@@ -10,7 +10,7 @@ void total_free(Total *total) {
         slab_free(&total->planes[p].limbs);
     }
     for (int32_t scale = 0; scale < TOTAL_SCALES; scale++) {
-        free(total->plane_numbers[scale]);
+        free((void *)total->levels[scale]);
     }
     free(total->planes);
     slab_free(&total->marks);
@@ -35,7 +35,9 @@ void total_clear(Total *total) {
 Status total_resize(Total *total, uint32_t groups, Error *err) {
     TRY(slab_reserve(&total->marks, groups, err));
     for (uint32_t p = 0; p < total->plane_count; p++) {
-        TRY(slab_reserve(&total->planes[p].limbs, groups * sizeof(int64_t), err));
+        Plane *const plane = &total->planes[p];
+        TRY(slab_reserve(&plane->limbs, groups * sizeof(int64_t), err));
+        total->levels[plane->scale][plane->level + TOTAL_LEVELS / 2] = plane->limbs.ints;
     }
     total->groups = groups;
     return OK;
@@ -47,34 +49,28 @@ uint64_t total_bytes(const Total *total) {
 }
 
 static int64_t *add_plane(Total *total, int32_t scale, int32_t level) {
-    uint16_t **const numbers = &total->plane_numbers[scale];
-    *numbers = *numbers ? *numbers : calloc(TOTAL_LEVELS, sizeof **numbers);
+    if (!total->levels[scale]) {
+        total->levels[scale] = calloc(TOTAL_LEVELS, sizeof **total->levels);
+    }
     Plane *const planes = realloc(total->planes, (total->plane_count + 1) * sizeof *planes);
     total->planes = planes ? planes : total->planes;
     Plane plane = {scale, level, {.is_sparse = total->plane_count >= DENSE_PLANES}};
     Error unused;
-    if (!*numbers || !planes ||
+    if (!total->levels[scale] || !planes ||
         slab_reserve(&plane.limbs, total->groups * sizeof(int64_t), &unused) != OK) {
         total->failed = true;
         return NULL;
     }
     planes[total->plane_count++] = plane;
-    (*numbers)[level + TOTAL_LEVELS / 2] = (uint16_t)total->plane_count;
-    return plane.limbs.ints;
-}
-
-static inline int64_t *find_plane(const Total *total, int32_t scale, int32_t level) {
-    const uint16_t *const numbers = total->plane_numbers[scale];
-    const uint32_t number = numbers ? numbers[level + TOTAL_LEVELS / 2] : 0;
-    return number ? total->planes[number - 1].limbs.ints : NULL;
+    return total->levels[scale][level + TOTAL_LEVELS / 2] = plane.limbs.ints;
 }
 
 int64_t *total_plane(Total *total, int32_t scale, int32_t level) {
-    int64_t *const limbs = find_plane(total, scale, level);
+    int64_t *const limbs = total_find_plane(total, scale, level);
     return limbs ? limbs : add_plane(total, scale, level);
 }
 
-void total_add_limb(Total *total, uint32_t id, int32_t scale, int32_t level, int64_t limb) {
+void total_carry_limb(Total *total, uint32_t id, int32_t scale, int32_t level, int64_t limb) {
     for (int64_t *limbs; limb && (limbs = total_plane(total, scale, level)); level++) {
         const Int128 sum = (Int128)limbs[id] + limb;
         limb = sum == (int64_t)sum ? 0 : (int64_t)(sum >> LIMB_BITS);
@@ -117,14 +113,7 @@ static inline const char *merge_one(Total *total, uint32_t id, const char *in) {
         const uint32_t size = flags & ~EXPORT_MORE;
         const uint32_t unused_bits = 64 - 8 * size;
         const int64_t limb = (int64_t)(load_u64(in + 3) << unused_bits) >> unused_bits;
-        const int32_t level = in[2] - TOTAL_LEVELS / 2;
-        int64_t *const limbs = find_plane(total, in[1], level);
-        int64_t sum = 0;
-        if (limbs && !__builtin_add_overflow(limbs[id], limb, &sum)) {
-            limbs[id] = sum;
-        } else {
-            total_add_limb(total, id, in[1], level, limb);
-        }
+        total_add_limb(total, id, in[1], in[2] - TOTAL_LEVELS / 2, limb);
         in += 3 + size;
     }
     return in;

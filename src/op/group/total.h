@@ -45,7 +45,7 @@ typedef struct Total {
     uint32_t marked_groups[2]; /* so many from the start have MARK_VALUE, and MARK_REAL too */
     Plane *planes;
     uint32_t plane_count;
-    uint16_t *plane_numbers[TOTAL_SCALES]; /* by level, from 1 */
+    int64_t **levels[TOTAL_SCALES]; /* the planes' limbs, by level from the lowest */
     Pending pending;
     bool failed; /* an allocation did; see total_check() */
 } Total;
@@ -62,7 +62,23 @@ static inline Status total_check(const Total *total, Error *err) {
 
 /* NULL if it cannot be made. */
 int64_t *total_plane(Total *total, int32_t scale, int32_t level);
-void total_add_limb(Total *total, uint32_t id, int32_t scale, int32_t level, int64_t limb);
+/* Makes planes and carries upward as needed. */
+void total_carry_limb(Total *total, uint32_t id, int32_t scale, int32_t level, int64_t limb);
+
+static inline int64_t *total_find_plane(const Total *total, int32_t scale, int32_t level) {
+    return total->levels[scale] ? total->levels[scale][level + TOTAL_LEVELS / 2] : NULL;
+}
+
+static inline void total_add_limb(Total *total, uint32_t id, int32_t scale, int32_t level,
+                                  int64_t limb) {
+    int64_t *const limbs = total_find_plane(total, scale, level);
+    int64_t sum = 0;
+    if (limbs && !__builtin_add_overflow(limbs[id], limb, &sum)) {
+        limbs[id] = sum;
+    } else if (limb) {
+        total_carry_limb(total, id, scale, level, limb);
+    }
+}
 
 /* One group's total as bytes, with READ_PAD to spare; returns their end. */
 size_t total_export_room(const Total *total);
