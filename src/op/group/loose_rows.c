@@ -27,7 +27,7 @@ static void sketch_keys(uint64_t *restrict sketch, const int64_t *codes, size_t 
 }
 
 uint64_t loose_rows_groups(const LooseRows *loose) {
-    const double parts = COUNT_OF(loose->sketch);
+    const double parts = 1 << SKETCH_BITS;
     double gaps = 0;
     for (size_t part = 0; part < COUNT_OF(loose->sketch); part++) {
         gaps += ((double)~loose->sketch[part] + 1) * 0x1p-64;

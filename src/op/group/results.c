@@ -99,7 +99,8 @@ static Status compute_reals(Results *results, AggregateKind kind, const Sources 
 static bool are_all_marked(const Total *sum, uint8_t mask, uint8_t marks) {
     bool all = true;
     for (uint32_t id = 0; id < sum->groups; id++) {
-        all &= !total_marks(sum, id) | ((total_marks(sum, id) & mask) == marks);
+        const uint8_t own = total_marks(sum, id);
+        all &= (own == 0) | ((own & mask) == marks);
     }
     return all;
 }
