@@ -88,7 +88,8 @@ typedef struct Range {
 } Range;
 
 /* A range that holds every result that is not missing, given one for each input slot. It is NaN
- * where none is known, as for anything but + - * /, sqrt and abs of floats. */
+ * where none is known, as for anything but + - * /, sqrt, abs, < and <= on floats, and logic on
+ * those. */
 Range program_range(Program *program, const Range *slots);
 void program_free(Program *program); /* NULL is fine */
 

@@ -34,6 +34,16 @@ static Range combine(ExprKind kind, Range a, Range b) {
         return (Range){sqrt(fmax(a.low, 0)), sqrt(fmax(a.high, 0))};
     case EXPR_ABS:
         return (Range){fmax(0, fmax(a.low, -a.high)), fmax(-a.low, a.high)};
+    case EXPR_LESS:
+        return (Range){a.high < b.low, a.low < b.high};
+    case EXPR_LESS_EQUAL:
+        return (Range){a.high <= b.low, a.low <= b.high};
+    case EXPR_AND:
+        return (Range){fmin(a.low, b.low), fmin(a.high, b.high)};
+    case EXPR_OR:
+        return (Range){fmax(a.low, b.low), fmax(a.high, b.high)};
+    case EXPR_NOT:
+        return (Range){1 - a.high, 1 - a.low};
     default:
         return UNKNOWN;
     }
@@ -42,7 +52,7 @@ static Range combine(ExprKind kind, Range a, Range b) {
 Range program_range(Program *program, const Range *slots) {
     for (Step *step = program->first; step; step = step->next) {
         Step *const *const sides = step->arguments;
-        if (!type_is_float(step->type)) {
+        if (!type_is_float(step->type) && step->type != TYPE_BOOL) {
             return UNKNOWN;
         }
         if (step->function == run_input) {

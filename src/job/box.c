@@ -18,7 +18,8 @@ static bool trace_key(Box *box, bool *is_needed) {
         if (!is_needed[index]) {
             continue;
         }
-        if (!type_is_float(slot->field.type)) {
+        const bool is_condition = slot->kind == SLOT_COMPUTED && slot->field.type == TYPE_BOOL;
+        if (!type_is_float(slot->field.type) && !is_condition) {
             return false;
         }
         if (slot->kind == SLOT_LOADED && box->count < MAX_BOX_COLUMNS) {

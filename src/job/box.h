@@ -1,5 +1,5 @@
-/* For ranking by a formula of float columns: a range for each column, such that a row inside all of
- * them cannot reach a bound. */
+/* For a formula or a condition of float columns: a range for each column, such that a row inside
+ * all of them cannot reach a bound. A condition reaches 1 where it is true. */
 #pragma once
 
 #include "input/cursor.h"

@@ -18,6 +18,7 @@ typedef struct PassState {
     SlotList parsed, loaded_text;
     bool numbers_rows;
     uint32_t bounded_column; /* or NO_SLOT */
+    bool sifts_by_key;       /* rather than by the condition */
     Sieve *sieve;            /* or NULL */
     size_t next_position;
     uint64_t bad_count;
@@ -77,6 +78,10 @@ static Status prepare(PassState *state, Error *err) {
     if (bounded && bounded->kind != SLOT_LOADED && !state->parsed.slots.size && !pass->join) {
         TRY(sieve_create(pass->frame, sink->bounded_slot, sink->is_descending, &state->sieve, err));
     }
+    state->sifts_by_key = state->sieve;
+    if (!state->sieve && pass->condition != NO_SLOT && !pass->join) {
+        TRY(sieve_create(pass->frame, pass->condition, true, &state->sieve, err));
+    }
     return rows_create(pass->frame, batch_room, pass->join ? pass->join->payload_codec : NULL,
                        &state->rows, err);
 }
@@ -121,7 +126,7 @@ static void list_rows(uint32_t *list, uint32_t count) {
 static Status select_first_rows(PassState *state, Cursor *cursor, Error *err) {
     const Pass *const pass = state->pass;
     Rows *const rows = state->rows;
-    Number bound;
+    Number bound = number_exact(1, 0);
     rows_select(rows, NULL, cursor->block.rows, NULL);
     if (pass->positions) {
         uint32_t count = 0;
@@ -135,7 +140,8 @@ static Status select_first_rows(PassState *state, Cursor *cursor, Error *err) {
         list_rows(state->selected, rows->count);
         rows_select(rows, state->selected, rows_without_bad(rows, state->selected, rows->count),
                     NULL);
-    } else if (state->sieve && pass->sink.bound(pass->sink.context, &bound)) {
+    } else if (state->sieve &&
+               (!state->sifts_by_key || pass->sink.bound(pass->sink.context, &bound))) {
         const uint32_t *left = NULL;
         uint32_t count = 0;
         TRY(sieve_rows(state->sieve, cursor, number_to_double(bound), &left, &count, err));

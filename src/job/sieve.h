@@ -1,5 +1,6 @@
-/* Ranking by a formula, most rows can be seen to lose from their stored floats alone: all lie in a
- * box (see box.h). The sieve leaves the others. Where it does not pay, it stands aside for a while.
+/* Under a ranking by a formula, or a condition that few meet, most rows can be seen to lose from
+ * their stored floats alone: all lie in a box (see box.h). The sieve leaves the others. Where it
+ * does not pay, it stands aside for a while.
  */
 #pragma once
 
