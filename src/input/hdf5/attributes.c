@@ -101,7 +101,7 @@ Status attribute_text(const Node *node, const char *name, const char **text, Err
 static Status read_numbers(const Attribute *attribute, void *result, Error *err) {
     const bool is_real = attribute->class == H5T_FLOAT;
     const bool is_bits = attribute->class == H5T_BITFIELD;
-    if (!is_real && !is_bits && attribute->class != H5T_INTEGER) {
+    if (!is_real && !is_bits && attribute->class != H5T_INTEGER && attribute->class != H5T_ENUM) {
         return OK;
     }
     const bool is_signed = !is_real && !is_bits && H5Tget_sign(attribute->type) != H5T_SGN_NONE;
