@@ -22,7 +22,8 @@ PROGRAM ?= mpimr
 .DEFAULT_GOAL := all
 CFLAGS ?= -O3 -g
 
-PACKAGES := libdeflate libarchive
+# The last four are the codecs of the HDF5 filters that work without a plug-in.
+PACKAGES := libdeflate libisal libarchive blosc liblz4 liblzf libzstd
 -include $(wildcard mk/*.mk)
 ifeq ($(origin HDF5_CFLAGS),undefined)
 HDF5_CFLAGS := $(shell $(PKG_CONFIG) --cflags hdf5 2>/dev/null)

@@ -72,10 +72,11 @@ static Status prepare(PassState *state, Error *err) {
         TRY(is_needed[index] ? note_need(state, index, is_needed, err) : OK);
     }
     const Slot *const bounded = sink->bound ? frame_slot(pass->frame, sink->bounded_slot) : NULL;
-    const bool can_skip = bounded && bounded->kind == SLOT_LOADED &&
+    const bool can_skip = bounded &&
+                          (bounded->kind == SLOT_LOADED || bounded->kind == SLOT_NULLED) &&
                           type_is_number(bounded->field.type) && !state->parsed.slots.size;
     state->bounded_column = can_skip ? bounded->column : NO_SLOT;
-    if (bounded && bounded->kind != SLOT_LOADED && !state->parsed.slots.size && !pass->join) {
+    if (bounded && bounded->kind == SLOT_COMPUTED && !state->parsed.slots.size && !pass->join) {
         TRY(sieve_create(pass->frame, sink->bounded_slot, sink->is_descending, &state->sieve, err));
     }
     state->sifts_by_key = state->sieve;

@@ -302,7 +302,8 @@ static uint32_t true_rows(uint32_t *restrict rows, const int64_t *truths, uint32
         const __m512i high = _mm512_loadu_si512(truths + row + 8);
         const __mmask16 kept =
             _mm512_kunpackb(_mm512_test_epi64_mask(high, high), _mm512_test_epi64_mask(low, low));
-        _mm512_storeu_si512(rows + found, _mm512_maskz_compress_epi32(kept, numbers));
+        /* On Zen, the zeroing form waits for the old value of its register. */
+        _mm512_storeu_si512(rows + found, _mm512_mask_compress_epi32(numbers, kept, numbers));
         found += (uint32_t)__builtin_popcount(kept);
         numbers = _mm512_add_epi32(numbers, _mm512_set1_epi32(16));
     }

@@ -91,10 +91,12 @@ static Status add_neighbours(TableSpec *table, const Node *dataset, const hobj_r
         TRY(node_links(group, &links, err));
     }
     const uint32_t start = table->count;
+    Names used;
+    TRY(layout_used_names(file, &used, err));
     const bool offers_all = links.count <= FEW_NEIGHBOURS && !file->options->reference;
     for (size_t i = 0; i < links.count; i++) {
         const char *const name = links.items[i];
-        if ((!offers_all && !layout_is_named(file->options, name)) || has_column(table, name)) {
+        if ((!offers_all && !layout_is_named(used, name)) || has_column(table, name)) {
             continue;
         }
         Node *other = NULL;

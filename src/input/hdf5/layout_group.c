@@ -40,15 +40,23 @@ Status layout_role(const Node *dataset, Role *role, Error *err) {
     return OK;
 }
 
-bool layout_is_named(const InputOptions *options, const char *name) {
-    for (uint32_t i = 0; i < options->used_count; i++) {
-        uint32_t index = 0;
-        const bool is_known =
-            options->reference && schema_find(options->reference, options->used[i], &index);
-        const Text used =
-            text_of(is_known ? options->reference->columns[index].field.name : options->used[i]);
-        const Text stem = {used.data, min_u64(used.size, strlen(name))};
-        if ((is_known || !options->reference) && text_equal_folded(stem, text_of(name))) {
+Status layout_used_names(Hdf5File *file, Names *used, Error *err) {
+    const InputOptions *const options = file->options;
+    const Schema *const first = options->reference;
+    *used = (Names){arena_array(&file->arena, options->used_count, sizeof *used->items), 0};
+    for (uint32_t i = 0, index = 0; used->items && i < options->used_count; i++) {
+        if (!first || schema_find(first, options->used[i], &index)) {
+            used->items[used->count++] =
+                first ? first->columns[index].field.name : options->used[i];
+        }
+    }
+    return used->items ? OK : fail_memory(err);
+}
+
+bool layout_is_named(Names used, const char *name) {
+    const Text wanted = text_of(name);
+    for (size_t i = 0; i < used.count; i++) {
+        if (text_equal_folded((Text){used.items[i], strnlen(used.items[i], wanted.size)}, wanted)) {
             return true;
         }
     }
@@ -105,9 +113,12 @@ Status layout_group(TableSpec *table, Node *node, Error *err) {
     /* Opening datasets is most of what a snapshot's small files cost, so past the first file only
      * the named ones are opened, if there are any. */
     const InputOptions *const options = table->file->options;
-    for (size_t i = 0; options->reference && options->uses_only_named && i < links.count; i++) {
-        TRY(layout_is_named(options, links.items[i]) ? add_child(table, node, links.items[i], err)
-                                                     : OK);
+    Names used = {0};
+    TRY(options->reference && options->uses_only_named ? layout_used_names(table->file, &used, err)
+                                                       : OK);
+    for (size_t i = 0; i < links.count; i++) {
+        TRY(layout_is_named(used, links.items[i]) ? add_child(table, node, links.items[i], err)
+                                                  : OK);
     }
     if (sets_rows(table)) {
         return OK;

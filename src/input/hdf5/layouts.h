@@ -19,5 +19,7 @@ typedef enum Role {
 } Role;
 
 Status layout_role(const Node *dataset, Role *role, Error *err);
-/* Whether the job may name a column of the dataset with this name. */
-bool layout_is_named(const InputOptions *options, const char *name);
+/* The columns that the job names; past its first file, as that file calls them. */
+Status layout_used_names(Hdf5File *file, Names *used, Error *err);
+/* Whether one of those may be a column of the dataset with this name. */
+bool layout_is_named(Names used, const char *name);
