@@ -137,7 +137,15 @@ static Status load_numbers(ArrayTable *self, const mpimr_array *array, const uin
     const uint32_t count = out->rows;
     const char *values = NULL;
     TRY(pack(self, array, self->first, self->end, rows, count, &values, err));
-    if (!self->kernels->widen(out->ints, values, TYPES[array->type].machine, count)) {
+    const Machine machine = TYPES[array->type].machine;
+    const bool is_in_place = TYPES[array->type].width == sizeof(int64_t) &&
+                             values != self->packed.data &&
+                             (uintptr_t)values % sizeof(int64_t) == 0;
+    if (is_in_place && !self->kernels->widen(NULL, values, machine, count)) {
+        out->ints = (int64_t *)values;
+        return OK;
+    }
+    if (!self->kernels->widen(out->ints, values, machine, count)) {
         return OK;
     }
     if (out->storage == STORE_REAL) {

@@ -218,15 +218,14 @@ mpimr_status mpimr_job_run(mpimr_job *job, MPI_Comm comm, mpimr_error *error) {
     Run *const run = job ? calloc(1, sizeof *run) : NULL;
     if (!run) {
         Runtime runtime = {0};
-        session_open(&runtime, comm, fail_memory(err), 0, NULL, err);
+        session_open(&runtime, comm, fail_memory(err), &(Resources){0}, err);
         session_close(&runtime);
         return err->status;
     }
     job->running = &run->runtime;
     stopwatch_start(&run->stopwatch);
     Status status = check_description(job, err);
-    status = session_open(&run->runtime, comm, status, job->options.memory_budget,
-                          job->options.spill_folder, err);
+    status = session_open(&run->runtime, comm, status, &job->options.resources, err);
     status = status == OK ? run_steps(job, run, err) : status;
     for (size_t i = 0; i < REPORTS; i++) {
         job->reports[i].size = status == OK && run->runtime.rank == 0 ? job->reports[i].size : 0;

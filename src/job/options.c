@@ -107,9 +107,10 @@ static const OptionRow OPTIONS[] = {
       "shuffle and gzip HDF5 output"}, read_flag, AT(output.compress), false},
 
     {{"memory", 0, "SIZE", WRITERS, RUNNING,
-      "each rank's memory budget (its share of the allocation)"}, read_size, AT(memory_budget), false},
+      "each rank's memory budget (its share of the allocation)"}, read_size,
+     AT(resources.memory_budget), false},
     {{"tmp", 0, "DIR", WRITERS, RUNNING,
-      "where work past the budget spills ($TMPDIR)"}, read_string, AT(spill_folder), false},
+      "where work past the budget spills ($TMPDIR)"}, read_string, AT(resources.spill_folder), false},
     {{"stats", 0, NULL, WRITERS, RUNNING,
       "print counters and phase times"}, read_flag, AT(shows_stats), false},
     {{"stats-json", 0, "FILE", WRITERS, RUNNING,

@@ -4,6 +4,7 @@
 #include "expr/expr.h"
 #include "input/array_table.h"
 #include "input/gen/gen_table.h"
+#include "job/session.h"
 #include "output/output.h"
 
 typedef enum Command {
@@ -54,8 +55,8 @@ typedef struct Options {
     OutputOptions output;
     GenOptions gen;
     bool skips_bad_rows, fails_bad_rows;
-    const char *rejects_path, *stats_path, *spill_folder;
-    uint64_t memory_budget; /* 0 to find it from the machine */
+    const char *rejects_path, *stats_path;
+    Resources resources;
     bool shows_stats, is_quiet;
 
     Buffer typed; /* the options and inputs as shell words, to suggest a command */

@@ -17,10 +17,14 @@ enum {
 };
 
 /* The rest is left to the page cache, which the input and the spill files need. */
-static uint64_t default_budget(const Runtime *runtime) {
+static uint64_t default_budget(const Runtime *runtime, Resources *resources) {
+    if (!resources->node_memory) {
+        resources->node_memory = memory_limit("");
+    }
     /* Growing tables take more addresses than memory. */
-    const uint64_t share = min_u64(memory_limit("") / (uint64_t)comm_node_ranks(runtime) / 3 * 2,
-                                   memory_addresses_left() / 2);
+    const uint64_t share =
+        min_u64(resources->node_memory / (uint64_t)comm_node_ranks(runtime) / 3 * 2,
+                memory_addresses_left() / 2);
     return max_u64(share, RANK_OVERHEAD + LEAST_DEFAULT_BUDGET) - RANK_OVERHEAD;
 }
 
@@ -35,14 +39,15 @@ static Status choose_spill_folder(Runtime *runtime, const char *given, Error *er
     return OK;
 }
 
-Status session_open(Runtime *runtime, MPI_Comm comm, Status so_far, uint64_t memory_budget,
-                    const char *spill_folder, Error *err) {
+Status session_open(Runtime *runtime, MPI_Comm comm, Status so_far, Resources *resources,
+                    Error *err) {
     TRY(comm_open(runtime, &comm, err));
     so_far = so_far == OK ? isa_choose(getenv("MPIMR_KERNEL"), &runtime->isa, err) : so_far;
-    so_far = so_far == OK ? choose_spill_folder(runtime, spill_folder, err) : so_far;
+    so_far = so_far == OK ? choose_spill_folder(runtime, resources->spill_folder, err) : so_far;
     TRY(comm_agree(runtime, so_far, err));
     /* Ranks size their messages by it, so they must have the same. */
-    runtime->memory_budget = memory_budget ? memory_budget : default_budget(runtime);
+    runtime->memory_budget =
+        resources->memory_budget ? resources->memory_budget : default_budget(runtime, resources);
     comm_combine(runtime, COMBINE_MIN, &runtime->memory_budget, 1);
     return OK;
 }

@@ -3,10 +3,16 @@
 
 #include "base/runtime.h"
 
-/* Collective. A budget of 0 and a NULL folder are found from the machine. On failure too, the
- * runtime is then closed with session_close(). */
-Status session_open(Runtime *runtime, MPI_Comm comm, Status so_far, uint64_t memory_budget,
-                    const char *spill_folder, Error *err);
+/* What is 0 or NULL is found from the machine. */
+typedef struct Resources {
+    uint64_t memory_budget;
+    const char *spill_folder;
+    uint64_t node_memory; /* kept once found, which takes a quarter of a small job's time */
+} Resources;
+
+/* Collective. On failure too, the runtime is then closed with session_close(). */
+Status session_open(Runtime *runtime, MPI_Comm comm, Status so_far, Resources *resources,
+                    Error *err);
 void session_close(Runtime *runtime);
 
 /* Collective. Appends the notices of all ranks to rank 0's `lines`, each once. */

@@ -66,7 +66,7 @@ mpimr_status mpimr_top_create(MPI_Comm comm, size_t k, mpimr_order order, mpimr_
     Runtime all = {0};
     mpimr_top *const self = malloc(sizeof *self);
     ArrayTop *finder = NULL;
-    Status status = session_open(&all, comm, check_request(k, order, err), 1 << 30, NULL, err);
+    Status status = session_open(&all, comm, check_request(k, order, err), &(Resources){0}, err);
     status = status == OK ? check_agreement(&all, k, order, err) : status;
     if (status == OK) {
         finder = array_top_create(all.isa, k);
