@@ -9,6 +9,7 @@
 #include "base/ordered.h"
 #include "kernel/select.h"
 #include "op/cut.h"
+#include "op/keys/slab.h"
 #include "op/narrow.h"
 #include "op/sort_key.h"
 
@@ -18,12 +19,14 @@
 /* Deeper heaps cost more than sorting all rows. Distinct scores are found by a linear search. */
 enum { LARGEST_HEAP = 64 << 10, LARGEST_DISTINCT_HEAP = 256, MOST_BYTES = 256 << 20 };
 
+enum { CACHED_GRADES = 1 << 18 };
+
 struct GroupBounds {
     const RankSpec *spec;
     const SelectKernels *kernels;
     KeyTable *table; /* NULL if no group gets a bound */
     UInt128 *heaps;
-    Buffer grades; /* uint32_t: first for KEY_ABSENT, then for each heap */
+    Slab grades; /* first for KEY_ABSENT, then for each heap */
     uint64_t budget;
     size_t ignored; /* bytes at the end of a key that are no part of its score */
 };
@@ -52,24 +55,13 @@ void group_bounds_free(GroupBounds *bounds) {
     if (bounds) {
         key_table_free(bounds->table);
         memory_unmap(bounds->heaps, bounds->budget);
-        buffer_free(&bounds->grades);
+        slab_free(&bounds->grades);
         free(bounds);
     }
 }
 
-static Status add_grades(GroupBounds *bounds, uint64_t heap_count, Error *err) {
-    const size_t more = (1 + heap_count) * sizeof(uint32_t) - bounds->grades.size;
-    char *const room = buffer_room(&bounds->grades, more);
-    if (!room) {
-        return fail_memory(err);
-    }
-    memset(room, 0, more);
-    bounds->grades.size += more;
-    return OK;
-}
-
 static inline uint32_t *grade_for(const GroupBounds *bounds, uint32_t id) {
-    return (uint32_t *)bounds->grades.data + (uint32_t)(id + 1);
+    return bounds->grades.ids + (uint32_t)(id + 1);
 }
 
 Status group_bounds_identify(GroupBounds *bounds, Batch groups, uint32_t *ids, Error *err) {
@@ -78,7 +70,7 @@ Status group_bounds_identify(GroupBounds *bounds, Batch groups, uint32_t *ids, E
         return OK;
     }
     const uint64_t heap_bytes = bounds->spec->limit * sizeof(UInt128);
-    const bool is_full = key_table_size(bounds->table) * heap_bytes + bounds->grades.size +
+    const bool is_full = key_table_size(bounds->table) * (heap_bytes + sizeof(uint32_t)) +
                              key_table_bytes(bounds->table) >
                          bounds->budget;
     TRY(is_full && key_table_size(bounds->table)
@@ -88,7 +80,8 @@ Status group_bounds_identify(GroupBounds *bounds, Batch groups, uint32_t *ids, E
     for (uint32_t row = 0; key_table_size(bounds->table) > heap_count && row < groups.rows; row++) {
         ids[row] = ids[row] < heap_count ? ids[row] : KEY_ABSENT;
     }
-    return add_grades(bounds, min_u64(key_table_size(bounds->table), heap_count), err);
+    const uint64_t graded = 1 + min_u64(key_table_size(bounds->table), heap_count);
+    return slab_reserve(&bounds->grades, graded * sizeof(uint32_t), err);
 }
 
 uint32_t group_bounds_screen(const GroupBounds *bounds, const uint32_t *ids, Batch keys,
@@ -107,6 +100,10 @@ uint32_t group_bounds_screen(const GroupBounds *bounds, const uint32_t *ids, Bat
     }
     for (uint32_t row = 0; key->missing && row < keys.rows; row++) {
         grades[row] = key->missing[row] ? 0 : grades[row];
+    }
+    const bool is_cached = key_table_size(bounds->table) < CACHED_GRADES;
+    for (uint32_t row = 0; !is_cached && row < keys.rows; row++) {
+        __builtin_prefetch(grade_for(bounds, ids[row]), 0, 2);
     }
     uint32_t count = 0;
     for (uint32_t row = 0; row < keys.rows; row++) {
