@@ -1,6 +1,7 @@
 #include "kernel/cut.h"
 
 #include "kernel/chunk.h"
+#include "kernel/lanes.h"
 
 CHUNK_INLINE bool cut_strided(const CellPlaces *places, size_t stride, const uint32_t *rows,
                               uint32_t count, char quote, const char **restrict texts,
@@ -22,6 +23,26 @@ CHUNK_INLINE bool cut_strided(const CellPlaces *places, size_t stride, const uin
     return any;
 }
 
+#if defined(KERNEL_AVX512) || defined(KERNEL_AVX2)
+/* Where only ends are listed, one load gives both edges of a cell. */
+static void cut_between_ends(const CellPlaces *places, uint32_t count, const char **texts,
+                             uint32_t *sizes) {
+    const size_t stride = places->stride;
+    const uint64_t text = (uintptr_t)places->text;
+    CellPlaces rest = *places;
+    size_t row = 0;
+    for (; row + LANE_COUNT <= count; row += LANE_COUNT, rest.begins += LANE_COUNT * stride) {
+        const Lanes edges = lanes_load_apart((const char *)rest.begins, stride * sizeof(uint32_t));
+        const Lanes begins = (edges + 1) & UINT32_MAX;
+        const Lanes starts = begins + text;
+        memcpy((void *)(texts + row), &starts, sizeof starts);
+        lanes_store_sizes(sizes + row, (edges >> 32) - begins);
+    }
+    rest.ends = rest.begins + 1;
+    cut_strided(&rest, stride, NULL, count - (uint32_t)row, 0, texts + row, sizes + row);
+}
+#endif
+
 /* Constant strides let the compiler use whole-vector loads and shuffles. */
 static bool cut(const CellPlaces *places, const uint32_t *rows, uint32_t count, char quote,
                 const char **texts, uint32_t *sizes) {
@@ -36,6 +57,12 @@ static bool cut(const CellPlaces *places, const uint32_t *rows, uint32_t count, 
         return stride == 1 ? cut_strided(places, 1, NULL, count, 0, texts, sizes)
                            : cut_strided(places, 2, NULL, count, 0, texts, sizes);
     }
+#if defined(KERNEL_AVX512) || defined(KERNEL_AVX2)
+    if (places->shift) {
+        cut_between_ends(places, count, texts, sizes);
+        return false;
+    }
+#endif
     return cut_strided(places, stride, NULL, count, 0, texts, sizes);
 }
 

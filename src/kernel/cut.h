@@ -4,7 +4,8 @@
 
 #include "kernel/isa.h"
 
-/* Row r's cell is text[begins[r * stride] + shift] up to text[ends[r * stride]]. */
+/* Row r's cell is text[begins[r * stride] + shift] up to text[ends[r * stride]]. A shift, of 1,
+ * says that `begins` is `ends` - 1. */
 typedef struct CellPlaces {
     const char *text;
     const uint32_t *begins, *ends;

@@ -100,6 +100,20 @@ LANES_INLINE Lanes lanes_load_sizes(const uint32_t *sizes) {
     return (Lanes)_mm512_cvtepu32_epi64(_mm256_loadu_si256((const __m256i *)sizes));
 }
 
+LANES_INLINE void lanes_store_sizes(uint32_t *sizes, Lanes value) {
+    _mm256_storeu_si256((__m256i *)sizes, _mm512_cvtepi64_epi32((Register)value));
+}
+
+/* Eight bytes at every `stride`. */
+LANES_INLINE Lanes lanes_load_apart(const char *from, size_t stride) {
+    Register all = _mm512_set1_epi64((int64_t)load_u64(from));
+#pragma GCC unroll 8
+    for (size_t i = 1; i < LANE_COUNT; i++) {
+        all = _mm512_mask_set1_epi64(all, (__mmask8)(1 << i), (int64_t)load_u64(from + i * stride));
+    }
+    return (Lanes)all;
+}
+
 LANES_INLINE Lanes lanes_load_bytes(const uint8_t *bytes) {
     return (Lanes)_mm512_cvtepu8_epi64(_mm_loadl_epi64((const __m128i *)bytes));
 }
@@ -129,6 +143,21 @@ LANES_INLINE bool lanes_any(Lanes value) {
 
 LANES_INLINE Lanes lanes_load_sizes(const uint32_t *sizes) {
     return (Lanes)_mm256_cvtepu32_epi64(_mm_loadu_si128((const __m128i *)sizes));
+}
+
+LANES_INLINE void lanes_store_sizes(uint32_t *sizes, Lanes value) {
+    const Register lows =
+        _mm256_permutevar8x32_epi32((Register)value, _mm256_setr_epi32(0, 2, 4, 6, 0, 2, 4, 6));
+    _mm_storeu_si128((__m128i *)sizes, _mm256_castsi256_si128(lows));
+}
+
+LANES_INLINE Lanes lanes_load_apart(const char *from, size_t stride) {
+    const Register first = _mm256_blend_epi32((Register)lanes_of(load_u64(from)),
+                                              (Register)lanes_of(load_u64(from + stride)), 0xcc);
+    const Register second =
+        _mm256_blend_epi32((Register)lanes_of(load_u64(from + 2 * stride)),
+                           (Register)lanes_of(load_u64(from + 3 * stride)), 0xcc);
+    return (Lanes)_mm256_blend_epi32(first, second, 0xf0);
 }
 
 LANES_INLINE Lanes lanes_load_bytes(const uint8_t *bytes) {

@@ -150,6 +150,7 @@ CHUNK_INLINE Outline outline_by_masks(const Scan *scan, Watched bytes, ScanMode 
 #if defined(KERNEL_AVX512)
 
 enum { SKETCH_BYTES = 8 << 10, SKETCH_FEED = 0x80 };
+enum { SECOND_WHERE_THIRD = 0xd8 }; /* a truth table */
 
 /* For SCAN_PLAIN. Beside each end it notes a byte, the sketch: the next cell's first, with the top
  * bit set for a row's end. Rows are then checked 64 cells at a time. */
@@ -171,22 +172,25 @@ CHUNK_INLINE Outline outline_by_sketch(const Scan *scan, Watched bytes, uint32_t
     uint64_t odd = 0;
     size_t listed = 0;
     for (size_t at = scan->from; at < to && listed < most && !odd && !wrong;) {
-        uint32_t *const out = scan->ends + listed;
+        uint32_t *out = scan->ends + listed;
+        __asm__("" : "+r"(out)); /* else the compiler adds `listed` anew for each chunk */
         /* A byte gives at most one end. */
         const size_t stop = min_u64(to, at + min_u64(SKETCH_BYTES, most - listed + CHUNK_BYTES));
         size_t count = 0;
-        for (; at < stop; at += CHUNK_BYTES) {
+        ChunkBase base = (ChunkBase){0} + (uint32_t)at;
+        for (; at < stop; at += CHUNK_BYTES, base += CHUNK_BYTES) {
             const Chunk chunk = chunk_load(text + at);
             const uint64_t ends = chunk_among(chunk, bytes.ends);
-            const Chunk notes = (chunk_look_up(chunk, bytes.odd) & feed_bits) |
-                                (chunk_load(text + at + 1) & ~feed_bits);
+            const Chunk notes = _mm512_ternarylogic_epi32(chunk_load(text + at + 1),
+                                                          chunk_look_up(chunk, bytes.odd),
+                                                          feed_bits, SECOND_WHERE_THIRD);
             const Chunk packed = _mm512_permutexvar_epi8(bits_places(ends), notes);
             merged = chunk_merge(merged, chunk);
             _mm_storeu_si128((__m128i *)(sketch + count), _mm512_castsi512_si128(packed));
             if (usual > 16 || __builtin_expect(bits_count(ends) > 16, 0)) {
                 _mm512_storeu_si512(sketch + count, packed);
             }
-            list_chunk(ends, usual, (uint32_t)at, out + count);
+            list_chunk(ends, usual, base, out + count);
             odd = chunk_among(chunk, bytes.odd);
             if (__builtin_expect(odd != 0, 0)) {
                 count += bits_count(bits_below(ends, bits_first(odd)));

@@ -101,12 +101,14 @@ CHUNK_INLINE Chunk bits_places(uint64_t bits) {
     return _mm512_mask_compress_epi8(places, bits, places);
 }
 
-CHUNK_INLINE void list_chunk(uint64_t bits, uint32_t usual, uint32_t base, uint32_t *out) {
-    const __m512i bases = _mm512_set1_epi32((int32_t)base);
+/* Where a chunk begins, in every lane. */
+typedef uint32_t ChunkBase __attribute__((vector_size(CHUNK_BYTES)));
+
+CHUNK_INLINE void list_chunk(uint64_t bits, uint32_t usual, ChunkBase base, uint32_t *out) {
     __m512i packed = bits_places(bits);
     for (size_t i = 0;; packed = _mm512_alignr_epi32(packed, packed, 4)) {
         const __m512i wide = _mm512_cvtepu8_epi32(_mm512_castsi512_si128(packed));
-        _mm512_storeu_si512(out + i, _mm512_add_epi32(wide, bases));
+        _mm512_storeu_si512(out + i, _mm512_add_epi32(wide, (__m512i)base));
         i += 16;
         if (i >= usual && __builtin_expect(i >= bits_count(bits), 1)) {
             break;
@@ -116,7 +118,9 @@ CHUNK_INLINE void list_chunk(uint64_t bits, uint32_t usual, uint32_t base, uint3
 
 #else
 
-CHUNK_INLINE void list_chunk(uint64_t bits, uint32_t usual, uint32_t base, uint32_t *out) {
+typedef uint32_t ChunkBase;
+
+CHUNK_INLINE void list_chunk(uint64_t bits, uint32_t usual, ChunkBase base, uint32_t *out) {
     /* Volatile, since packing these stores into a vector is slower. */
     volatile uint32_t *to = out;
     for (size_t i = 0; i < usual || __builtin_expect(bits != 0, 0); i += 4) {
@@ -132,9 +136,10 @@ CHUNK_INLINE void list_chunk(uint64_t bits, uint32_t usual, uint32_t base, uint3
 
 CHUNK_INLINE uint32_t *list_strip(const uint64_t bits[STRIP_CHUNKS], size_t chunks, uint32_t usual,
                                   uint32_t base, uint32_t *out) {
-    for (size_t i = 0; i < chunks; i++, base += CHUNK_BYTES) {
+    ChunkBase start = (ChunkBase){0} + base;
+    for (size_t i = 0; i < chunks; i++, start += CHUNK_BYTES) {
         const uint64_t marks = bits[i];
-        list_chunk(marks, usual, base, out);
+        list_chunk(marks, usual, start, out);
         out += bits_count(marks);
     }
     return out;

@@ -6,6 +6,7 @@
 enum {
     LONGEST_RUN = 1 << 20, /* bytes given to a kernel, so that it never meets the limit on a row */
     WIDE_CELLS = 64,
+    WIDE_BLOCK = 256 << 10,
     USUAL_DENSITY = 10,
     MOST_WAIT = 64 /* records taken one by one before a kernel is tried again */
 };
@@ -25,8 +26,8 @@ static char watched_initial(const Layout *layout) {
 
 static Status fill(Scanner *scanner, Error *err) {
     /* Long rows need more bytes to make a block worth its overhead. */
-    const size_t blocks = scanner->layout->cells > WIDE_CELLS ? 2 : 1;
-    return window_fill(scanner->window, blocks * WINDOW_BLOCK, err);
+    const bool is_wide = scanner->layout->cells > WIDE_CELLS;
+    return window_fill(scanner->window, is_wide ? WIDE_BLOCK : WINDOW_BLOCK, err);
 }
 
 Status scanner_skip_gap(Scanner *scanner, Error *err) {

@@ -4,7 +4,7 @@
 #include "io/stream.h"
 
 enum {
-    WINDOW_BLOCK = 128 << 10, /* stays in the second-level cache along with its index */
+    WINDOW_BLOCK = 192 << 10, /* stays in the second-level cache along with its index */
     WINDOW_BEHIND = 8         /* bytes before `at` that are kept */
 };
 
