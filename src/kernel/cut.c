@@ -32,7 +32,11 @@ static void cut_between_ends(const CellPlaces *places, uint32_t count, const cha
     CellPlaces rest = *places;
     size_t row = 0;
     for (; row + LANE_COUNT <= count; row += LANE_COUNT, rest.begins += LANE_COUNT * stride) {
-        const Lanes edges = lanes_load_apart((const char *)rest.begins, stride * sizeof(uint32_t));
+        const char *entries[LANE_COUNT];
+        for (size_t i = 0; i < LANE_COUNT; i++) {
+            entries[i] = (const char *)(rest.begins + i * stride);
+        }
+        const Lanes edges = lanes_load_heads(entries);
         const Lanes begins = (edges + 1) & UINT32_MAX;
         const Lanes starts = begins + text;
         memcpy((void *)(texts + row), &starts, sizeof starts);
@@ -144,11 +148,17 @@ static uint32_t find_holding(const char *const *texts, const uint32_t *sizes, ui
 }
 
 static bool any_empty(const uint32_t *sizes, uint32_t count) {
-    uint32_t least = 1;
-    for (size_t i = 0; i < count; i++) {
-        least = sizes[i] < least ? sizes[i] : least;
+    /* Four at a time, since each step must wait for the one before. */
+    const size_t quarter = count / 4;
+    uint32_t borrows = 0;
+    for (size_t i = 0; i < quarter; i++) {
+        borrows |= ((sizes[i] - 1) | (sizes[i + quarter] - 1)) |
+                   ((sizes[i + 2 * quarter] - 1) | (sizes[i + 3 * quarter] - 1));
     }
-    return least == 0;
+    for (size_t i = 4 * quarter; i < count; i++) {
+        borrows |= sizes[i] - 1;
+    }
+    return borrows >> 31;
 }
 
 static void mark_empty(const uint32_t *restrict sizes, uint32_t count, uint8_t *restrict missing) {

@@ -41,6 +41,34 @@ static inline uint64_t differing_words(const uint64_t *a, const uint64_t *b) {
     return bits;
 }
 
+/* key_home() of each key, which the compiler would vectorise badly. */
+SPECIALISED void find_homes(const KeyIndex *index, uint32_t width, const uint64_t *keys,
+                            size_t count, uint32_t *homes) {
+    size_t row = 0;
+#if defined(KERNEL_AVX2) || defined(KERNEL_AVX512)
+    Lanes salts = {0};
+    for (uint32_t i = 0; i < LANE_COUNT; i++) {
+        salts[i] = index->salt[i % width];
+    }
+    for (; row + LANE_COUNT <= count; row += LANE_COUNT) {
+        Lanes sums[KEY_WORDS_MAX];
+        for (size_t i = 0; i < width; i++) {
+            const Lanes words = lanes_load((const int64_t *)keys + row * width + i * LANE_COUNT);
+            const Lanes salted = ON_REGISTERS(add_epi32, words, salts);
+            sums[i] = ON_REGISTERS(mul_epu32, salted, salted >> 32);
+        }
+        const Lanes half = width == 1 ? sums[0] : lanes_add_pairs(sums[0], sums[1]);
+        const Lanes sum =
+            width < 4 ? half : lanes_add_pairs(half, lanes_add_pairs(sums[2], sums[3]));
+        const Lanes mixed = lanes_times(sum ^ sum >> 32, KEY_MIXER);
+        lanes_store_sizes(homes + row, ON_REGISTERS(srlv_epi32, mixed, lanes_of(index->shift)));
+    }
+#endif
+    for (; row < count; row++) {
+        homes[row] = key_home(index, keys + row * width, width);
+    }
+}
+
 /* Appends to `misses`, and returns their new end. */
 SPECIALISED uint32_t *probe_strip(const KeyIndex *index, uint32_t width,
                                   const uint64_t *restrict keys, size_t first, size_t count,
@@ -48,9 +76,7 @@ SPECIALISED uint32_t *probe_strip(const KeyIndex *index, uint32_t width,
     _Alignas(64) uint32_t homes[STRIP_ROWS];
     _Alignas(64) uint64_t found[STRIP_ROWS * KEY_WORDS_MAX];
     const KeyIndex copy = *index;
-    for (size_t row = 0; row < count; row++) {
-        homes[row] = key_home(&copy, keys + row * width, width);
-    }
+    find_homes(&copy, width, keys, count, homes);
     if (UINT32_MAX >> copy.shift >= UNCACHED_SLOTS - 1) {
         for (size_t row = 0; row < count; row++) {
             __builtin_prefetch(&copy.slots[homes[row]], 0, 2);
@@ -107,13 +133,15 @@ static uint32_t probe_words(const KeyIndex *index, const uint64_t *keys, uint32_
 SPECIALISED void pack_strip(const char *const *texts, const uint32_t *sizes, size_t count,
                             uint32_t width, uint64_t *restrict keys) {
     if (width == 1) {
-#pragma GCC unroll 8
-        for (size_t row = 0; row < count; row++) {
-            keys[row] = load_u64(texts[row]);
+        size_t row = 0;
+        for (; row + LANE_COUNT <= count; row += LANE_COUNT) {
+            const Lanes size = lanes_load_sizes(sizes + row);
+            const Lanes beyond = lanes_left(lanes_of(UINT64_MAX), size << 3);
+            lanes_store((int64_t *)keys + row,
+                        (lanes_load_heads(texts + row) & ~beyond) | size << 56);
         }
-        for (size_t row = 0; row < count; row++) {
-            const uint64_t size = sizes[row];
-            keys[row] = (keys[row] ^ keys[row] >> 8 * size << 8 * size) | size << 56;
+        for (; row < count; row++) {
+            key_pack_text(texts[row], sizes[row], 1, keys + row);
         }
         return;
     }

@@ -13,6 +13,7 @@ enum {
     KEY_RANGE_SMALL = 1024
 };
 
+#define KEY_MIXER UINT32_C(0x9e3779b1)
 #define KEY_SLOT_TAKEN UINT32_C(0x80000000)
 
 /* Open addressing over at least one key. An empty slot reads as id 0, which is then either right or
@@ -43,7 +44,7 @@ static inline uint32_t key_home(const KeyIndex *index, const uint64_t *key, uint
         const uint64_t high = (key[word] >> 32) + (index->salt[word] >> 32);
         sum += (uint64_t)(uint32_t)low * (uint32_t)high;
     }
-    return (uint32_t)(sum ^ sum >> 32) * UINT32_C(0x9e3779b1) >> index->shift;
+    return (uint32_t)(sum ^ sum >> 32) * KEY_MIXER >> index->shift;
 }
 
 static inline bool key_differs(const uint64_t *a, const uint64_t *b, uint32_t width) {

@@ -104,12 +104,19 @@ LANES_INLINE void lanes_store_sizes(uint32_t *sizes, Lanes value) {
     _mm256_storeu_si256((__m256i *)sizes, _mm512_cvtepi64_epi32((Register)value));
 }
 
-/* Eight bytes at every `stride`. */
-LANES_INLINE Lanes lanes_load_apart(const char *from, size_t stride) {
-    Register all = _mm512_set1_epi64((int64_t)load_u64(from));
+/* The sums of neighbouring lanes: those of `a`, then those of `b`. */
+LANES_INLINE Lanes lanes_add_pairs(Lanes a, Lanes b) {
+    const Lanes evens = {0, 2, 4, 6, 8, 10, 12, 14};
+    return (Lanes)_mm512_permutex2var_epi64((Register)a, (Register)evens, (Register)b) +
+           (Lanes)_mm512_permutex2var_epi64((Register)a, (Register)(evens + 1), (Register)b);
+}
+
+/* The first eight bytes of each text. */
+LANES_INLINE Lanes lanes_load_heads(const char *const *texts) {
+    Register all = _mm512_set1_epi64((int64_t)load_u64(texts[0]));
 #pragma GCC unroll 8
     for (size_t i = 1; i < LANE_COUNT; i++) {
-        all = _mm512_mask_set1_epi64(all, (__mmask8)(1 << i), (int64_t)load_u64(from + i * stride));
+        all = _mm512_mask_set1_epi64(all, (__mmask8)(1 << i), (int64_t)load_u64(texts[i]));
     }
     return (Lanes)all;
 }
@@ -151,13 +158,18 @@ LANES_INLINE void lanes_store_sizes(uint32_t *sizes, Lanes value) {
     _mm_storeu_si128((__m128i *)sizes, _mm256_castsi256_si128(lows));
 }
 
-LANES_INLINE Lanes lanes_load_apart(const char *from, size_t stride) {
-    const Register first = _mm256_blend_epi32((Register)lanes_of(load_u64(from)),
-                                              (Register)lanes_of(load_u64(from + stride)), 0xcc);
-    const Register second =
-        _mm256_blend_epi32((Register)lanes_of(load_u64(from + 2 * stride)),
-                           (Register)lanes_of(load_u64(from + 3 * stride)), 0xcc);
-    return (Lanes)_mm256_blend_epi32(first, second, 0xf0);
+LANES_INLINE Lanes lanes_add_pairs(Lanes a, Lanes b) {
+    const Lanes sums = ON_REGISTERS(unpacklo_epi64, a, b) + ON_REGISTERS(unpackhi_epi64, a, b);
+    return (Lanes)_mm256_permute4x64_epi64((Register)sums, 0xd8);
+}
+
+LANES_INLINE Register load_two_heads(const char *const *texts) {
+    return _mm256_blend_epi32((Register)lanes_of(load_u64(texts[0])),
+                              (Register)lanes_of(load_u64(texts[1])), 0xcc);
+}
+
+LANES_INLINE Lanes lanes_load_heads(const char *const *texts) {
+    return (Lanes)_mm256_blend_epi32(load_two_heads(texts), load_two_heads(texts + 2), 0xf0);
 }
 
 LANES_INLINE Lanes lanes_load_bytes(const uint8_t *bytes) {
@@ -241,6 +253,10 @@ LANES_INLINE Lanes lanes_load_sizes(const uint32_t *sizes) {
     return *sizes;
 }
 
+LANES_INLINE Lanes lanes_load_heads(const char *const *texts) {
+    return load_u64(*texts);
+}
+
 LANES_INLINE Lanes lanes_load_bytes(const uint8_t *bytes) {
     return *bytes;
 }
@@ -259,6 +275,10 @@ enum { LANE_WORDS = 4 };
 
 /* The first `count` words of each text. `words` has room for LANE_WORDS. */
 LANES_INLINE void lanes_load_texts(const char *const *texts, int32_t count, Lanes *words) {
+    if (count == 1) {
+        words[0] = lanes_load_heads(texts);
+        return;
+    }
 #pragma GCC unroll 2
     for (int32_t i = 0; i < count; i += 2) {
         const size_t offset = (size_t)i * 8;
