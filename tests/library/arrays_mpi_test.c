@@ -186,7 +186,55 @@ static void a_null_communicator_is_an_error(void) {
     mpimr_job_free(job);
 }
 
+typedef struct Particle {
+    float y;
+    int32_t tag;
+    float x;
+    float unused;
+    double mass;
+} Particle;
+
+static double score(const Particle *particle) {
+    return particle->mass * ((double)particle->x - particle->y);
+}
+
+/* Most rows are passed over by their stored values, right up to the end of the memory. */
+static void a_formula_of_members_ranks_exactly(void) {
+    enum { COUNT = ROOM / sizeof(Particle) };
+    Error err;
+    char *const room =
+        mmap(NULL, ROOM + PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CU_ASSERT_FATAL(room != MAP_FAILED && mprotect(room + ROOM, PAGE, PROT_NONE) == 0);
+    Particle *const all = (Particle *)(room + ROOM) - COUNT;
+    uint64_t seed = 1;
+    for (size_t i = 0; i < COUNT; i++) {
+        const uint64_t bits = unit_random(&seed);
+        all[i] = (Particle){(float)(bits & 0xffff), -1, (float)(bits >> 16 & 0xffff), NAN,
+                            1 + 0x1p-40 * (double)(bits >> 32)};
+    }
+    for (int sign = -1; sign <= 1; sign += 2) {
+        mpimr_job *const job = mpimr_job_create("topn");
+        mpimr_job_set_array(job, "x", (mpimr_array){MPIMR_FLOAT32, &all->x, COUNT, sizeof *all});
+        mpimr_job_set_array(job, "y", (mpimr_array){MPIMR_FLOAT32, &all->y, COUNT, sizeof *all});
+        mpimr_job_set_array(job, "m", (mpimr_array){MPIMR_FLOAT64, &all->mass, COUNT, sizeof *all});
+        mpimr_job_set(job, "let", "s = m * (x - y)");
+        mpimr_job_set(job, "by", sign > 0 ? "s" : "s:asc");
+        mpimr_job_set(job, "select", "_index");
+        ASSERT_OK(mpimr_job_run(job, MPI_COMM_SELF, &err));
+        const mpimr_table *const table = mpimr_job_result(job);
+        const double last =
+            score(&all[((const int64_t *)table->columns->values.data)[table->rows - 1]]);
+        size_t as_good = 0;
+        for (size_t i = 0; i < COUNT; i++) {
+            as_good += sign * score(&all[i]) >= sign * last;
+        }
+        CU_ASSERT_EQUAL(as_good, 10);
+        mpimr_job_free(job);
+    }
+    munmap(room, ROOM + PAGE);
+}
+
 UNIT_MAIN(TEST(a_null_communicator_is_an_error),
           TEST(ranks_that_ask_for_different_tops_are_refused), TEST(every_type_ranks_exactly),
-          TEST(a_job_runs_again_on_a_part_of_the_ranks),
+          TEST(a_formula_of_members_ranks_exactly), TEST(a_job_runs_again_on_a_part_of_the_ranks),
           TEST(a_mistake_on_one_rank_comes_back_on_all))
