@@ -7,6 +7,8 @@
 #include <netinet/tcp.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <termios.h>
+#include <unistd.h>
 
 static int64_t variable(const char *name, int64_t otherwise) {
     const char *const value = getenv(name);
@@ -64,9 +66,22 @@ static void adjust_environment(const Launch *launch) {
     setenv("HDF5_USE_FILE_LOCKING", "FALSE", 0);
 }
 
+/* mpirun gives each rank a pseudo-terminal that changes no byte, but still stops to look at every
+ * tab and line end. A real terminal does change some, and is left alone. */
+static void skip_output_processing(void) {
+    struct termios terminal;
+    if (tcgetattr(STDOUT_FILENO, &terminal) == 0 && terminal.c_oflag == OPOST) {
+        terminal.c_oflag = 0;
+        tcsetattr(STDOUT_FILENO, TCSANOW, &terminal);
+    }
+}
+
 void launch_start_mpi(const Launch *launch) {
     enum { DESCRIPTORS = 64 };
     adjust_environment(launch);
+    if (launch->is_wired) {
+        skip_output_processing();
+    }
     bool was_open[DESCRIPTORS];
     for (int fd = 0; fd < DESCRIPTORS; fd++) {
         was_open[fd] = fcntl(fd, F_GETFD) >= 0;
