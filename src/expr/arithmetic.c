@@ -51,6 +51,28 @@ static bool divide_values(ExprKind kind, Number a, Number b, Number *result) {
     return true;
 }
 
+/* The exponent of a constant 10, 100, ...; else 0. */
+static int32_t power_of_ten(const Step *step) {
+    for (int32_t power = 1; step_is_constant(step) && power <= 18; power++) {
+        if (!step->constant.number.scale &&
+            step->constant.number.coefficient == POWERS_OF_TEN[power]) {
+            return power;
+        }
+    }
+    return 0;
+}
+
+/* Moving the point of a long decimal is several times faster than dividing it. */
+static void divide_by_power(const Vector *in, int32_t power, Vector *out) {
+    for (uint32_t row = 0; row < out->rows; row++) {
+        const Number *const number = &in->numbers[row];
+        out->reals[row] = !number->is_real && number->scale + power <= NUMBER_DIGITS
+                              ? scaled_to_double(number->coefficient, number->scale + power)
+                              : number_divide(*number, number_exact(POWERS_OF_TEN[power], 0));
+    }
+    out->missing = in->missing;
+}
+
 Status run_divide(Step *step, const Run *run) {
     if (has_reals(step)) {
         return run_formula(step, run);
@@ -59,6 +81,11 @@ Status run_divide(Step *step, const Run *run) {
     const Vector *const b = step_argument(step, 1);
     const int32_t shift = b->scale - a->scale;
     TRY(step_prepare(step, run, STORE_REAL));
+    const int32_t power = a->storage == STORE_NUMBER ? power_of_ten(step->arguments[1]) : 0;
+    if (power) {
+        divide_by_power(a, power, &step->out);
+        return OK;
+    }
     if (a->storage != STORE_INT || b->storage != STORE_INT ||
         !run->kernels->divide_ints(step->out.reals, a->ints,
                                    (double)POWERS_OF_TEN[shift > 0 ? shift : 0], b->ints,

@@ -87,12 +87,41 @@ static bool has_fixed_digits(const Step *step, int64_t *digits) {
                       number_as_count(given->constant.number, digits));
 }
 
+/* For decimals whose scales differ too much to share one. False if some value is a double, or its
+ * result does not fit. */
+static bool round_decimals(ExprKind kind, const Vector *in, int32_t digits, Vector *out) {
+    bool fit = true;
+    for (uint32_t row = 0; fit && row < out->rows; row++) {
+        const Number *const number = &in->numbers[row];
+        const int64_t value = (int64_t)number->coefficient;
+        const int32_t dropped = number->scale - digits;
+        fit = number_is_narrow(*number);
+        if (dropped <= 0) {
+            fit &= !__builtin_mul_overflow(value, POWERS_OF_TEN[-dropped], &out->ints[row]);
+        } else if (dropped <= 18) {
+            const int64_t unit = POWERS_OF_TEN[dropped];
+            out->ints[row] = value / unit + carry(kind, value % unit, unit);
+        } else {
+            out->ints[row] = (int64_t)drop_digits(kind, value, dropped);
+        }
+    }
+    out->scale = digits;
+    out->missing = in->missing;
+    return fit;
+}
+
 Status run_round(Step *step, const Run *run) {
     const Vector *const in = step_argument(step, 0);
     const ExprKind kind = step->kind;
     int64_t digits = 0;
-    if (!has_fixed_digits(step, &digits) || digits < 0 || in->storage == STORE_NUMBER) {
+    if (!has_fixed_digits(step, &digits) || digits < 0) {
         return step_map_values(step, run, round_value);
+    }
+    if (in->storage == STORE_NUMBER) {
+        TRY(step_prepare(step, run, STORE_INT));
+        return digits <= 18 && round_decimals(kind, in, (int32_t)digits, &step->out)
+                   ? OK
+                   : step_map_values(step, run, round_value);
     }
     if (in->storage == STORE_INT && digits >= in->scale) {
         step->value = in;

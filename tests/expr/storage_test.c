@@ -59,6 +59,7 @@ static void write_expression(Buffer *text, uint32_t depth, uint64_t *seed) {
                                         "pow(#, 2)",
                                         "round(#)",
                                         "round(#, 1)",
+                                        "(# / 1000)",
                                         "round(#, #)",
                                         "floor(#)",
                                         "ceil(#)",
