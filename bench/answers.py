@@ -7,15 +7,23 @@ import polars as pl
 
 from bench.convert_peer import read_hdf5
 from bench.jobs import Race
-from bench.timing import JobFailure
+from bench.timing import JobFailure, files_in
 
 # The peers round at every addition.
 TOLERANCE = 1e-9
 
 
+def parts_of(path: Path) -> list[Path]:
+    return [name for name in files_in(path) if not name.name.startswith("_")]
+
+
 def digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    """Of a file, or of a folder's parts laid end to end."""
+    total = hashlib.sha256()
+    for name in parts_of(path):
+        with name.open("rb") as file:
+            hashlib.file_digest(file, lambda: total)
+    return total.hexdigest()
 
 
 def read(path: Path) -> pl.DataFrame:
@@ -39,8 +47,11 @@ def columns_agree(ours: pl.Series, theirs: pl.Series) -> bool:
     return bool(ours.is_null().equals(theirs.is_null()) and is_close.all())
 
 
-def check_agreement(job: Race, ours: pl.DataFrame, peer: str, path: Path) -> None:
-    theirs = read(path)
+def check_agreement(job: Race, our_path: Path, peer: str, their_path: Path) -> None:
+    """For outputs whose bytes differ, which those without floats or ties may not."""
+    if job.suffix not in (".csv", ".jsonl", ".h5"):
+        raise JobFailure(f"{peer} gives other bytes")
+    ours, theirs = read(our_path), read(their_path)
     if ours.is_empty() or ours.shape != theirs.shape:
         raise JobFailure(f"mpimr's result is {ours.shape}, and {peer}'s {theirs.shape}")
     theirs.columns = ours.columns

@@ -1,12 +1,12 @@
 """Times the library through the programs of bench/library."""
 
 import json
-import shlex
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bench.jobs import ArrayCall, Callbacks, SameJob
+from bench.answers import digest
+from bench.jobs import ArrayCall, Callbacks, Job
 from bench.timing import CORES, Command, JobFailure, best_of, on_two_ranks, run_once
 
 if TYPE_CHECKING:
@@ -61,20 +61,18 @@ def array_call(bench: "Bench", job: ArrayCall) -> dict[str, float]:
     return figures | {"elements": count, "small_seconds": timed(job.few_elements)[0]}
 
 
-def same_job(bench: "Bench", job: SameJob) -> dict[str, float]:
+def same_job(bench: "Bench", job: Job, output: Path) -> dict[str, float]:
     """The job's own time, since the command shortens MPI's start in ways that a guest may not."""
-    output, stats = bench.scratch / "mpimr.csv", bench.scratch / "stats.json"
+    stats = bench.scratch / "stats.json"
     command = bench.command(job, output, ["--stats-json", str(stats)])
-    name, *options, _ = (word.lstrip("-") for word in shlex.split(job.arguments))
-    words = [name, str(bench.made(job.inputs[0])), *options]
-    library = client(bench, "job", [*words, "output", str(output), "stats-json", str(stats)])
+    library = client(bench, "job", bench.arguments(job, output, ["--stats-json", str(stats)]))
     times: dict[str, list[float]] = {"command_seconds": [], "seconds": []}
     results = set()
     for _ in range(bench.repeats):
         for way, runs in zip([command, library], times.values(), strict=True):
             run_once(replace(way, outputs=[output, stats]))
             runs.append(json.loads(stats.read_text())["seconds"])
-            results.add(output.read_bytes())
+            results.add(digest(output))
     if len(results) > 1:
         raise JobFailure("the library gives other bytes than the command")
     return {way: min(runs) for way, runs in times.items()}

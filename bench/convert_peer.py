@@ -1,4 +1,4 @@
-"""usage: convert_peer.py INPUT OUTPUT
+"""usage: convert_peer.py INPUT OUTPUT [--compress]
 Converts between CSV and HDF5 with Polars and h5py. Text never passes through Python objects."""
 
 import sys
@@ -30,15 +30,18 @@ def read_hdf5(path: Path) -> pl.DataFrame:
         return pl.DataFrame([to_series(name, dataset[:]) for name, dataset in file.items()])
 
 
-def write_hdf5(frame: pl.DataFrame, path: Path) -> None:
+def write_hdf5(frame: pl.DataFrame, path: Path, compress: bool) -> None:
+    chunks = (min(len(frame), 1 << 16),)
+    filters = {"chunks": chunks, "shuffle": True, "compression": 1} if compress else {}
     with h5py.File(path, "w", track_order=True) as file:
         for column in frame:
-            file[column.name] = to_array(column)
+            file.create_dataset(column.name, data=to_array(column), **filters)
 
 
 if __name__ == "__main__":
-    source, target = map(Path, sys.argv[1:])
+    source, target = map(Path, sys.argv[1:3])
     if target.suffix == ".h5":
-        write_hdf5(pl.scan_csv(source, quote_char=None).collect(engine="streaming"), target)
+        table = pl.scan_csv(source, quote_char=None).collect(engine="streaming")
+        write_hdf5(table, target, "--compress" in sys.argv)
     else:
         read_hdf5(source).write_csv(target)

@@ -24,6 +24,9 @@ class Dataset:
     has_header: bool = True
     has_quotes: bool = False
     has_decimal_comma: bool = False
+    has_bad_rows: bool = False
+    encoding: str = "utf-8"
+    is_piped: bool = False  # it comes as standard input
 
     def scaled(self, scale: float) -> "Dataset":
         return replace(self, rows=max(round(self.rows * scale), 1))
@@ -134,4 +137,16 @@ SPARSE = Dataset(
 )
 HALOES = Dataset("haloes.h5", 10 * M, writers.hdf5_columns(frames.haloes))
 
-PROSE = Dataset("prose.txt", 60 * M, writers.csv(frames.prose, header=False, separator=" "))
+ZSTD = Dataset("sales.csv.zst", 20 * M, writers.csv_zstd(frames.sales), SALES)
+SPOILT = Dataset("spoilt.csv", 10 * M, writers.csv(frames.spoilt_sales), SALES, has_bad_rows=True)
+LATIN1 = Dataset(
+    "latin1.csv", 10 * M, writers.csv_latin1(frames.accented_sales), SALES, encoding="latin-1"
+)
+
+PROSE = Dataset(
+    "prose.txt",
+    60 * M,
+    writers.csv(frames.prose, header=False, separator=" "),
+    typed("line text"),
+    has_header=False,
+)

@@ -129,6 +129,17 @@ def non_ascii_sales(block: Block) -> pl.DataFrame:
     return sales(block, names(1000, NON_ASCII))
 
 
+def accented_sales(block: Block) -> pl.DataFrame:
+    return sales(block, [name.replace("a", "ä") for name in names(1000)])
+
+
+def spoilt_sales(block: Block) -> pl.DataFrame:
+    """One amount in a hundred is a word."""
+    is_spoilt = pl.Series(block.integers(0, 99) == 0)
+    amount = pl.when(is_spoilt).then(pl.lit("unknown")).otherwise(pl.col("amount").cast(pl.String))
+    return sales(block).with_columns(amount=amount)
+
+
 def wide(block: Block) -> pl.DataFrame:
     return pl.DataFrame({f"x{number}": block.integers(0, 999) for number in range(300)})
 

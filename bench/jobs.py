@@ -1,8 +1,10 @@
 """The table of jobs. In mpimr's arguments {0} and {1} stand for the inputs, as t and u do in the
 peers' queries."""
 
+import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from bench import datasets as data
 from bench.datasets import Dataset
@@ -22,11 +24,24 @@ class Race(Job):
     """Timed beside its peers, and again with the AVX2 kernels."""
 
     peers: Sequence[Peer]
-    floor: float | None  # the least ratio to the fastest peer
+    target: float | None  # the least ratio to the fastest peer
     # The columns to compare, where the peers may settle ties another way. Default: all.
     compared: Sequence[str] = ()
     keeps_all_rows: bool = False
-    suffix: str = ".csv"
+    suffix: str = ".csv"  # of the output; a folder has none
+    needs: Sequence[str] = ()  # HDF5 datasets, a plain read of which is timed as the job's floor
+    through_library: bool = False  # as well
+    most_runs: int | None = None
+
+
+@dataclass(frozen=True)
+class BareRace(Race):
+    """Timed beside its peers, with mpirun and without."""
+
+
+@dataclass(frozen=True)
+class ColdRace(Race):
+    """Timed beside its peers and a plain read, each with the input out of the page cache."""
 
 
 @dataclass(frozen=True)
@@ -87,7 +102,7 @@ START_UP_SECONDS = 0.05
 
 
 def grouped(
-    name: str, title: str, table: Dataset, floor: float, keys: str, sql: str, polars: str
+    name: str, title: str, table: Dataset, target: float, keys: str, sql: str, polars: str
 ) -> Race:
     """A group-by whose aggregates are spelled alike for mpimr and DuckDB."""
     columns = keys.split(",")
@@ -95,12 +110,12 @@ def grouped(
         DuckDB(f"select {keys}, {sql} from t group by {keys} order by {keys}"),
         Polars(f"t.group_by({columns}).agg({polars}).sort({columns})"),
     ]
-    return Race(name, title, [table], f"groupby -g {keys} -a '{sql}' {{0}}", peers, floor)
+    return Race(name, title, [table], f"groupby -g {keys} -a '{sql}' {{0}}", peers, target)
 
 
-def summed(name: str, title: str, table: Dataset, floor: float, key: str, value: str) -> Race:
+def summed(name: str, title: str, table: Dataset, target: float, key: str, value: str) -> Race:
     total = f"col({value!r})" + (".cast(pl.Int64)" if table.columns[value] == "int" else "")
-    return grouped(name, title, table, floor, key, f"sum({value})", f"{total}.sum()")
+    return grouped(name, title, table, target, key, f"sum({value})", f"{total}.sum()")
 
 
 def best_paid(name: str, title: str, table: Dataset) -> Race:
@@ -111,25 +126,34 @@ def best_paid(name: str, title: str, table: Dataset) -> Race:
     return Race(name, title, [table], "topn -k 10 --by sal -s ename,sal {0}", peers, 5, ["sal"])
 
 
-def hdf5_summed(name: str, title: str, table: Dataset, floor: float, query: str) -> Race:
+def hdf5_summed(name: str, title: str, table: Dataset, target: float, query: str) -> Race:
     key, value = query.split()[-2:]
     arguments = f"groupby -g {key} -a 'sum({value})' {{0}}"
     libraries = ["h5py", "PyTables"] if table is data.EVENTS else ["h5py"]
-    return Race(name, title, [table], arguments, [NumPy(query, by) for by in libraries], floor)
+    return Race(name, title, [table], arguments, [NumPy(query, by) for by in libraries], target)
 
 
 def fastest(name: str, title: str, table: Dataset) -> Race:
     speed = "sqrt(" + " + ".join(f"Velocities_{i}*Velocities_{i}" for i in range(3)) + ")"
     arguments = f"topn -k 10 --let 'v = {speed}' --by v -s ParticleIDs,v -t /PartType1 {{0}}"
-    return Race(name, title, [table], arguments, [NumPy("fastest_particles")], 2, ["ParticleIDs"])
+    return Race(
+        name,
+        title,
+        [table],
+        arguments,
+        [NumPy("fastest_particles")],
+        2,
+        ["ParticleIDs"],
+        needs=["PartType1/Velocities"],
+    )
 
 
-def top(name: str, title: str, table: Dataset, by: str, k: int = 10, floor: float = 2) -> Race:
+def top(name: str, title: str, table: Dataset, by: str, k: int = 10, target: float = 2) -> Race:
     peers: list[Peer] = [
         DuckDB(f"from t order by {by} desc limit {k}"),
         Polars(f"t.top_k({k}, by={by!r}).sort({by!r}, descending=True)"),
     ]
-    return Race(name, title, [table], f"topn -k {k} --by {by} {{0}}", peers, floor, [by])
+    return Race(name, title, [table], f"topn -k {k} --by {by} {{0}}", peers, target, [by])
 
 
 def by_halo(name: str, title: str, key: str, function: str) -> Race:
@@ -138,11 +162,64 @@ def by_halo(name: str, title: str, key: str, function: str) -> Race:
     return Race(name, title, [data.HALOES], arguments, [peer], 2)
 
 
+def asked(
+    name: str, title: str, inputs: Sequence[Dataset], arguments: str, sql: str, polars: str
+) -> Race:
+    return Race(name, title, inputs, arguments, [DuckDB(sql), Polars(polars)], 2)
+
+
+def counted(name: str, title: str, condition: str, polars: str) -> Race:
+    arguments = f"groupby -w {shlex.quote(condition)} -a 'count()' {{0}}"
+    sql = f"select count(*) from t where {condition}"
+    return asked(name, title, [data.VISITS], arguments, sql, f"t.filter({polars}).select(pl.len())")
+
+
+def by_formula(name: str, title: str, table: Dataset, formula: str, polars: str) -> Race:
+    arguments = f"groupby --let {shlex.quote(f'k = {formula}')} -g k -a 'sum(millis)' {{0}}"
+    sql = f"select {formula}, sum(millis) from t group by 1 order by 1"
+    query = f"t.group_by(k={polars}).agg(col('millis').cast(pl.Int64).sum()).sort('k')"
+    return asked(name, title, [table], arguments, sql, query)
+
+
+def sales(name: str, title: str, table: Dataset, options: str = "") -> Race:
+    job = summed(name, title, table, 2, "key", "amount")
+    return replace(job, arguments=f"{job.arguments} {options}")
+
+
+def recast(kind: type[Race], job: Race, **changes: Any) -> Race:
+    return kind(**vars(job) | changes)
+
+
+def small(label: str, rows: int) -> list[Race]:
+    table = replace(data.PAYROLL, rows=rows)
+    jobs = [
+        best_paid(f"top-{label}", "Employee CSV: top 10", table),
+        summed(f"sums-{label}", "Department sums", table, 2, "deptno", "sal"),
+        asked(
+            f"sort-{label}",
+            "Full sort",
+            [table],
+            "sort --by sal,empno {0}",
+            "from t order by sal, empno",
+            "t.sort('sal', 'empno')",
+        ),
+    ]
+    return [recast(BareRace, job, target=2) for job in jobs]
+
+
+def briefly(jobs: Sequence[Race]) -> list[Job]:
+    return [replace(job, most_runs=3) for job in jobs]
+
+
+DATED_VISITS = replace(data.VISITS, columns={**data.VISITS.columns, "day": "date"})
 ALL_KEYS = "id1,id2,id3,id4,id5,id6"
 SORT = "sort --by id4,id3 {0}"
 TOP_SALARY = "topn -k 10 --by sal {0}"
 
 # fmt: off
+FLOAT_SUMS = hdf5_summed("float-sums", "Exact float64 sums by key", data.READINGS, 2,
+                         "column_sums sensor energy")
+
 SECTIONS: dict[str, list[Job]] = {
     "main": [
         best_paid("emp-top", "Employee CSV: top 10", data.EMP),
@@ -157,7 +234,7 @@ SECTIONS: dict[str, list[Job]] = {
         hdf5_summed("h5-sums", "HDF5 contiguous: department sums", data.SALARIES_H5, 3,
                     "column_sums deptno sal"),
         Race("h5-top", "HDF5 contiguous: top 10", [data.SALARIES_H5], TOP_SALARY,
-             [NumPy("top_rows sal")], 1),
+             [NumPy("top_rows sal")], 1, needs=["sal"]),
         Race("h5gzip-top", "HDF5 shuffle + gzip: top 10", [data.EMP_GZIP_H5], "topn -k 10 {0}",
              [NumPy("top_rows sal")], 3, ["empno", "sal"]),
         hdf5_summed("h5gzip-sums", "HDF5 shuffle + gzip: department sums", data.EMP_GZIP_H5, 3,
@@ -234,14 +311,13 @@ SECTIONS: dict[str, list[Job]] = {
         hdf5_summed("compound", "Compound table: sums by key", data.EVENTS, 2,
                     "record_sums events sensor charge"),
         fastest("magnitude", "N×3 floats: top 10 by magnitude", data.PARTICLES),
-        hdf5_summed("float-sums", "Exact float64 sums by key", data.READINGS, 2,
-                    "column_sums sensor energy"),
+        replace(FLOAT_SUMS, needs=["sensor", "energy"]),
         hdf5_summed("string-keys", "Sums by string key", data.TAGS, 2, "text_sums tag hits"),
         Race("grid", "Compressed 3-D grid: top 10 cells", [data.GRID], "topn -k 10 -t /kelvin {0}",
              [NumPy("top_cells kelvin")], 2),
         fastest("snapshot", "Snapshot in 500 files: top 10 by magnitude", data.SNAPSHOT),
     ],
-    "untuned": [
+    "untuned": [replace(job, through_library=True) for job in [
         Race("rising", "Rising integers, one a line: top 10", [data.RISING],
              "topn -k 10 --out-header {0}",
              [DuckDB("from t order by value desc limit 10"),
@@ -275,7 +351,108 @@ SECTIONS: dict[str, list[Job]] = {
         by_halo("hash-sums", "The same sums by 64-bit hashes", "hash", "sum"),
         Race("hash-count", "HDF5: distinct count of 64-bit hashes", [data.HALOES],
              "groupby -a 'count_distinct(hash)' {0}", [Polars("t.select(pl.n_unique('hash'))")], 2),
+    ]],
+    "options": briefly([
+        replace(asked("with-ties", "`--ties`: the top 10 and those that tie", [data.VISITS],
+                      "topn -k 10 --ties --by millis {0}",
+                      "from t where millis >= (select list_min(max(millis, 10)) from t)",
+                      "t.filter(col('millis') >= col('millis').top_k(10).min())"),
+                compared=["millis"]),
+        asked("all-ties", "`--ties` that keeps every row", [data.TICKS],
+              "topn -k 10 --ties --by status -s seq,status {0}",
+              "select seq, status from t where status >= (select list_min(max(status, 10)) from t)",
+              "t.select('seq', 'status').filter(col('status') >= col('status').top_k(10).min())"),
+        asked("distinct", "`--distinct`: the last 1,000 different texts", [data.VISITS],
+              "topn -k 1000 --distinct --by url -s url {0}",
+              "select distinct url from t order by url desc limit 1000",
+              "t.select('url').unique().top_k(1000, by='url').sort('url', descending=True)"),
+        asked("having", "`--having` over 5.5M text keys", [data.VISITS],
+              "groupby -g visitor -a 'count()' --having 'max(millis) = 5000' {0}",
+              "select visitor, count(*) from t group by 1 having max(millis) = 5000 order by 1",
+              "t.group_by('visitor').agg(pl.len(), pl.max('millis')).filter(millis=5000)"
+              ".drop('millis').sort('visitor')"),
+        asked("big-join", "`--left-join` of a table with itself", [data.TICKS, data.TICKS],
+              "groupby --left-join {1} --on seq -g sensor -a 'sum(right_reading)' {0}",
+              "select t.sensor, sum(u.reading) from t left join u using (seq) "
+              "group by 1 order by 1",
+              "t.join(u, on='seq', how='left').group_by('sensor').agg(pl.sum('reading_right'))"
+              ".sort('sensor')"),
+        asked("words", "`--words`: the 100 commonest", [data.PROSE],
+              "groupby --words -g word -a 'count()' --by count -k 100 --out-header {0}",
+              "select word, count(*) from (select unnest(string_split(line, ' ')) as word from t) "
+              "group by 1 order by 2 desc, 1 limit 100",
+              "t.select(col('line').str.split(' ').explode()).group_by('line').agg(pl.len())"
+              ".sort('len', 'line', descending=[True, False]).head(100)"),
+        asked("null", "`--null`, and `--type` with a date format", [DATED_VISITS],
+              "groupby --null millis=1 --type day=date:%Y-%m-%d -g day -a 'avg(millis)' {0}",
+              "select day, avg(nullif(millis, 1)) from t group by 1 order by 1",
+              "t.group_by('day').agg(col('millis').replace(1, None).mean()).sort('day')"),
+        sales("bad-rows", "`--bad-rows skip`, one row in 100", data.SPOILT, "--bad-rows skip"),
+        sales("latin1", "`--encoding latin1`", data.LATIN1, "--encoding latin1"),
+        sales("zstd", "One zstd file", data.ZSTD),
+        asked("quantiles", "Two quantiles of 17-digit floats, by key", [data.TICKS],
+              "groupby -g sensor -a 'quantile(reading, 0.1), quantile(reading, 0.9)' {0}",
+              "select sensor, q[1], q[2] from (select sensor, "
+              "quantile_cont(reading, [0.1, 0.9]) as q from t group by 1) order by 1",
+              "t.group_by('sensor').agg(low=col('reading').quantile(0.1, 'linear'), "
+              "high=col('reading').quantile(0.9, 'linear')).sort('sensor')"),
+        asked("var-corr", "Their variance and correlation", [data.TICKS],
+              "groupby -g sensor -a 'var(reading), corr(reading, flux)' {0}",
+              "select sensor, var_samp(reading), corr(reading, flux) from t group by 1 order by 1",
+              "t.group_by('sensor').agg(v=pl.var('reading'), c=pl.corr('reading', 'flux'))"
+              ".sort('sensor')"),
+        asked("text-count", "Distinct count of 5.5M texts", [data.VISITS],
+              "groupby -a 'count_distinct(visitor)' {0}", "select count(distinct visitor) from t",
+              "t.select(pl.n_unique('visitor'))"),
+        by_formula("text-functions", "Sums by `upper(split_part(...))`", data.VISITS,
+                   "upper(split_part(url, '/', 5))",
+                   "col('url').str.split('/').list.get(4).str.to_uppercase()"),
+        by_formula("date-functions", "Sums by year and month", DATED_VISITS,
+                   "year(day) * 100 + month(day)",
+                   "col('day').dt.year() * 100 + col('day').dt.month()"),
+        asked("math", "A sum of `sin`, `ln` and `pow`", [data.TICKS],
+              "groupby -a 'sum(sin(reading) * ln(flux) + pow(flux, 0.3))' {0}",
+              "select sum(sin(reading) * ln(flux) + pow(flux, 0.3)) from t",
+              "t.select((col('reading').sin() * col('flux').log() + col('flux') ** 0.3).sum())"),
+        counted("like", "`like '%mirte%'`", "url like '%mirte%'",
+                "col('url').str.contains('mirte', literal=True)"),
+        counted("in", "`in` a list of 100 numbers", f"millis in {tuple(range(1, 5000, 50))}",
+                "col('millis').is_in(range(1, 5000, 50))"),
+    ]),
+    "formats": briefly([
+        Race("out-tsv", "CSV to TSV", [data.VISITS], "convert {0}", [DuckDB("from t"), Polars("t")],
+             2, suffix=".tsv"),
+        Race("out-folder", "The same to a folder", [data.VISITS], "convert {0}", [Polars("t")], 2,
+             suffix=""),
+        Race("out-table", "The same aligned, by `-f table`", [data.VISITS],
+             "convert -f table --no-out-header {0}",
+             [Polars("t.collect(engine='streaming').lazy().select(pl.concat_str('day', "
+                     "*(col(x).str.pad_end(col(x).str.len_chars().max()) "
+                     "for x in ('visitor', 'url')), "
+                     "col('millis').cast(pl.String).str.pad_start(4), separator='  '))")], 2,
+             suffix=".txt"),
+        asked("out-floats", "Computed 17-digit floats to CSV", [data.TICKS],
+              "convert --let 'r = reading * flux' -s seq,r {0}",
+              "select seq, reading * flux from t",
+              "t.select('seq', r=col('reading') * col('flux'))"),
+        Race("out-h5", "17-digit floats from CSV to HDF5", [data.TICKS], "convert {0}",
+             [Converter()], 2, suffix=".h5"),
+        Race("out-h5-gzip", "The same with `--compress`", [data.TICKS], "convert --compress {0}",
+             [Converter(["--compress"])], 2, suffix=".h5"),
+    ]),
+    "small": [
+        *small("1k", 1000),
+        *small("100k", 100_000),
+        recast(BareRace, summed("pipe", "Department sums from `cat`, through a pipe",
+                                replace(data.PAYROLL, rows=4 * data.M, is_piped=True), 2, "deptno",
+                                "sal"), most_runs=3),
     ],
+    "cold": briefly([
+        recast(ColdRace, summed("cold-csv", "CSV: sums by key", data.GROUPS, 2, "id1", "v1")),
+        recast(ColdRace, FLOAT_SUMS, name="cold-h5", title="HDF5: float sums by key"),
+        recast(ColdRace, hdf5_summed("cold-gzip", "HDF5 shuffle + gzip: department sums",
+                                     data.SALARIES_GZIP_H5, 2, "column_sums deptno sal")),
+    ]),
     "memory": [
         Budget("memory-sort", "Full sort", [data.GROUPS], SORT),
         Budget("memory-groups", "A group per row", [data.GROUPS],

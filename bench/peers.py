@@ -13,6 +13,16 @@ HERE = Path(__file__).parent
 Inputs = Sequence[tuple[Dataset, Path]]
 # What a query calls its job's inputs.
 TABLE_NAMES = ("t", "u")
+# How each writes a file of that suffix. A folder has none.
+DUCKDB_STYLES = {".csv": "header", ".tsv": "header, delim '\t'", ".jsonl": "format json"}
+POLARS_SINKS = {
+    ".csv": "sink_csv({}",
+    ".tsv": "sink_csv({}, separator='\\t'",
+    ".txt": "sink_csv({}, include_header=False",
+    ".jsonl": "sink_ndjson({}",
+    "": "sink_csv(pl.PartitionBy({}, approximate_bytes_per_file=1 << 40), "
+    "separator='\\t', include_header=False",
+}
 
 
 class Peer(Protocol):
@@ -36,21 +46,32 @@ class DuckDB:
     name: str = "DuckDB"
 
     def words(self, inputs: Inputs, output: Path) -> list[str]:
-        types = {"int": "INTEGER", "float": "DOUBLE", "text": "VARCHAR"}
+        types = {"int": "INTEGER", "float": "DOUBLE", "text": "VARCHAR", "date": "DATE"}
         views = []
         for table, (data, path) in zip(TABLE_NAMES, inputs, strict=False):
             columns = {name: types[kind] for name, kind in data.columns.items()}
             quote = sql_text('"' if data.has_quotes else "")
+            source = "/dev/stdin" if data.is_piped else files(path)
             views.append(
-                f"{table} as (from read_csv({sql_text(files(path))}, auto_detect=false, "
+                f"{table} as (from read_csv({sql_text(source)}, auto_detect=false, "
                 f"columns={columns}, header={data.has_header}, delim='{data.separator}', "
-                f"quote={quote}, escape={quote}, "
+                f"quote={quote}, escape={quote}, encoding='{data.encoding}', "
+                f"ignore_errors={data.has_bad_rows}, "
                 f"decimal_separator='{',' if data.has_decimal_comma else '.'}'))"
             )
-        style = "format json" if output.suffix == ".jsonl" else "header"
+        style = DUCKDB_STYLES[output.suffix]
         sql = f"copy (with {', '.join(views)} {self.query}) to {sql_text(str(output))} ({style})"
         code = f"import duckdb; duckdb.connect(config={{'threads': {CORES}}}).execute({sql!r})"
         return [sys.executable, "-c", code]
+
+
+def polars_source(data: Dataset, path: Path) -> str:
+    """Polars scans only files and bytes, and only UTF-8."""
+    if data.is_piped:
+        return "open(0, 'rb').read()"
+    if data.encoding != "utf-8":
+        return f"open({str(path)!r}, 'rb').read().decode({data.encoding!r}).encode()"
+    return repr(files(path))
 
 
 @dataclass(frozen=True)
@@ -59,7 +80,7 @@ class Polars:
     name: str = "Polars"
 
     def words(self, inputs: Inputs, output: Path) -> list[str]:
-        types = {"int": "pl.Int32", "float": "pl.Float64", "text": "pl.String"}
+        types = {"int": "pl.Int32", "float": "pl.Float64", "text": "pl.String", "date": "pl.Date"}
         lines = ["import polars as pl; from polars import col"]
         for table, (data, path) in zip(TABLE_NAMES, inputs, strict=False):
             if path.suffix == ".h5":
@@ -72,12 +93,13 @@ class Polars:
             schema = ", ".join(f"{name!r}: {types[kind]}" for name, kind in data.columns.items())
             quote = '"' if data.has_quotes else None
             lines.append(
-                f"{table} = pl.scan_csv({files(path)!r}, schema={{{schema}}}, "
+                f"{table} = pl.scan_csv({polars_source(data, path)}, schema={{{schema}}}, "
                 f"has_header={data.has_header}, separator={data.separator!r}, "
-                f"quote_char={quote!r}, decimal_comma={data.has_decimal_comma})"
+                f"quote_char={quote!r}, decimal_comma={data.has_decimal_comma}, "
+                f"ignore_errors={data.has_bad_rows})"
             )
-        sink = "sink_ndjson" if output.suffix == ".jsonl" else "sink_csv"
-        lines.append(f"({self.query}).{sink}({str(output)!r}, engine='streaming')")
+        sink = POLARS_SINKS[output.suffix].format(repr(str(output)))
+        lines.append(f"({self.query}).{sink}, engine='streaming')")
         return [sys.executable, "-c", "\n".join(lines)]
 
 
@@ -95,7 +117,9 @@ class NumPy:
 
 @dataclass(frozen=True)
 class Converter:
+    options: Sequence[str] = ()
     name: str = "Polars + h5py"
 
     def words(self, inputs: Inputs, output: Path) -> list[str]:
-        return [sys.executable, str(HERE / "convert_peer.py"), str(inputs[0][1]), str(output)]
+        paths = [str(inputs[0][1]), str(output)]
+        return [sys.executable, str(HERE / "convert_peer.py"), *paths, *self.options]

@@ -27,21 +27,50 @@ def count(rows: int) -> str:
     return f"{rows / 1e6:g}M" if rows >= 1e6 else f"{rows:,}"
 
 
+def lead(job: Race, figures: Figures, way: str = "seconds") -> str:
+    ratio = min(figures["peers"].values()) / figures[way]
+    return judged(f"{ratio:.2f}x", ratio >= (job.target or 0))
+
+
 def race_row(section: str, job: Race, figures: Figures) -> Row:
     ours, peers, peak = figures["seconds"], figures["peers"], figures["peak"]
-    ratio = min(peers.values()) / ours
-    share = ours / figures["avx2_seconds"] if "avx2_seconds" in figures else None
-    is_small = section != "main" or peak < jobs.MAIN_PEAK_BYTES
-    return {
+    cells = {
         "rows": count(figures["rows"]),
         "mpimr": seconds(ours),
         "peers": ", ".join(
             f"{name} {seconds(peers[name])}" for name in sorted(peers, key=peers.get)
         ),
-        "ratio": judged(f"{ratio:.2f}x", ratio >= (job.floor or 0)),
-        "target": f"{job.floor:g}x" if job.floor else "none",
+        "ratio": lead(job, figures),
+        "target": f"{job.target:g}x" if job.target else "none",
+    }
+    if isinstance(job, jobs.BareRace):
+        bare = f"{seconds(figures['bare_seconds'])}: {lead(job, figures, 'bare_seconds')}"
+        return cells | {"without `mpirun`": bare}
+    if isinstance(job, jobs.ColdRace):
+        floor = figures["floor_seconds"]
+        return cells | {"plain read": seconds(floor), "share of that speed": f"{floor / ours:.0%}"}
+    if job.through_library:
+        cells["library"] = (
+            f"{figures['library']['command_seconds'] / figures['library']['seconds']:.0%}"
+        )
+    share = ours / figures["avx2_seconds"] if "avx2_seconds" in figures else None
+    is_small = section != "main" or peak < jobs.MAIN_PEAK_BYTES
+    return cells | {
         "AVX2": judged(f"{share:.0%}", share >= jobs.AVX2_SHARE) if share else "",
         "peak per rank": judged(f"{peak / 1e6:.0f} MB", is_small),
+    }
+
+
+def floor_row(job: Job, figures: Figures) -> Row:
+    ours, floor, peer = figures["seconds"], figures["floor_seconds"], min(figures["peers"].values())
+    return {
+        "name": f"`{job.name}`",
+        "an empty MPI program": seconds(figures["empty_seconds"]),
+        "the same, reading the bytes": seconds(floor),
+        "mpimr": seconds(ours),
+        "fastest peer": seconds(peer),
+        "ratio": f"{peer / ours:.2f}x",
+        "ratio of the bare read": f"{peer / floor:.2f}x",
     }
 
 
@@ -129,11 +158,14 @@ def markdown(rows: list[Row]) -> str:
 
 
 def tables(results: Mapping[str, Figures]) -> dict[str, str]:
-    """A table for each section that has results."""
+    """A table for each section that has results, and one of the jobs that have a floor."""
     found = {}
     for section, members in SECTIONS.items():
         if rows := [row(section, job, results[job.name]) for job in members if job.name in results]:
             found[section] = markdown(rows)
+    races = (job for members in SECTIONS.values() for job in members if isinstance(job, Race))
+    if rows := [floor_row(x, results[x.name]) for x in races if x.needs and x.name in results]:
+        found["floors"] = markdown(rows)
     return found
 
 

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 import time
 from collections.abc import Mapping, Sequence
@@ -33,6 +34,8 @@ class Command:
     words: Sequence[str]
     outputs: Sequence[Path] = ()  # removed before each run, outside its time
     variables: Mapping[str, str] = field(default_factory=dict)
+    uncached: Sequence[Path] = ()  # dropped from the page cache before each run
+    piped: Path | None = None  # a file that `cat` gives it as standard input
 
 
 class Run(NamedTuple):
@@ -45,14 +48,29 @@ def on_two_ranks(program: Path, arguments: Sequence[str], *outputs: Path) -> Com
     return Command(["mpirun", "-np", str(CORES), str(program), *arguments], outputs)
 
 
+def files_in(path: Path) -> list[Path]:
+    return sorted(path.iterdir()) if path.is_dir() else [path]
+
+
+def drop_pages(path: Path) -> None:
+    for name in files_in(path):
+        with name.open("rb", buffering=0) as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
 def run_once(command: Command) -> Run:
     for output in command.outputs:
+        if output.is_dir():
+            shutil.rmtree(output)
         output.unlink(missing_ok=True)
+    for path in command.uncached:
+        drop_pages(path)
+    pipe = ["sh", "-c", 'cat "$0" | "$@"', str(command.piped)] if command.piped else []
     # A child's own peak would count this process's memory, which it has until it executes.
     with NamedTemporaryFile("r") as usage:
         start = time.perf_counter()
         done = subprocess.run(
-            ["/usr/bin/time", "-f", "%M", "-o", usage.name, *command.words],
+            ["/usr/bin/time", "-f", "%M", "-o", usage.name, *pipe, *command.words],
             env={**ENVIRONMENT, **command.variables},
             stdin=subprocess.DEVNULL,
             capture_output=True,
@@ -75,7 +93,7 @@ def best_of(command: Command, repeats: int, earlier: Sequence[Run] = ()) -> Run:
 def warm(path: Path) -> None:
     """Brings a file or a folder's files into the page cache, with nothing left to write back."""
     block = bytearray(1 << 20)
-    for name in path.iterdir() if path.is_dir() else [path]:
+    for name in files_in(path):
         with name.open("rb", buffering=0) as file:
             while file.readinto(block):
                 pass

@@ -7,6 +7,7 @@ from typing import Any
 
 import h5py
 import numpy as np
+import polars as pl
 import tables
 
 from bench import frames
@@ -33,6 +34,22 @@ def csv_gzip(make: Maker) -> Writer:
         with gzip.open(path, "wb", compresslevel=6) as file:
             for block in blocks(rows):
                 file.write(make(block).write_csv(include_header=block.first == 0).encode())
+
+    return write
+
+
+def csv_zstd(make: Maker) -> Writer:
+    def write(path: Path, rows: int) -> None:
+        pl.concat(map(make, blocks(rows))).write_csv(path, compression="zstd")
+
+    return write
+
+
+def csv_latin1(make: Maker) -> Writer:
+    def write(path: Path, rows: int) -> None:
+        with path.open("wb") as file:
+            for block in blocks(rows):
+                file.write(make(block).write_csv(include_header=block.first == 0).encode("latin-1"))
 
     return write
 

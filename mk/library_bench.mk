@@ -10,6 +10,8 @@ $(BUILD)/bench/library/mrmpi: bench/library/mrmpi.cc bench/library/workload.h
 	@mkdir -p $(@D)
 	@$(MPICXX) -DOMPI_SKIP_MPICXX -Wall -Wextra $(WARNINGS) $(CFLAGS) -march=native -o $@ $< -lMapReduceMPI
 
+$(BUILD)/bench/library/job: $(BUILD)/src/cli/arguments.o
+
 $(BUILD)/bench/library/%: bench/library/%.c $(BUILD)/libmpimr.so
 	@mkdir -p $(@D)
-	@$(COMPILE) -march=native -o $@ $< -L$(BUILD) -Wl,-rpath,$(abspath $(BUILD)) -lmpimr
+	@$(COMPILE) -march=native -o $@ $(filter %.c %.o,$^) -L$(BUILD) -Wl,-rpath,$(abspath $(BUILD)) -lmpimr

@@ -84,9 +84,9 @@ bench: $(filter build/peers/%,$(BENCH_PYTHON))
 build/peers/bin/python:
 	@scripts/conda-env build/peers python=3.12 python-duckdb polars h5py numpy pytables
 
-build/pread: bench/pread.c
+build/pread: bench/pread.c $(BUILD)/src/cli/launch.o
 	@mkdir -p $(@D)
-	@$(COMPILE) -o $@ $<
+	@$(COMPILE) -o $@ $(filter %.c %.o,$^)
 
 print-python:
 	@echo $(PYTHON)
