@@ -6,65 +6,99 @@
 
 enum { FACTOR_EXPONENT_MAX = 400 }; /* within it, both halves of a product are exact */
 
-/* A number of up to 64 bits, as a Term has it. */
-typedef struct Factor {
-    uint64_t magnitude;
-    int16_t exponent;
-    uint8_t scale;
-    bool is_negative;
-} Factor;
+/* Long multiplication, of any two numbers. */
+static void add_product(Total *total, uint32_t id, Number a, Number b) {
+    if ((a.is_real && !isfinite(a.real)) || (b.is_real && !isfinite(b.real))) {
+        return;
+    }
+    const Term x = term_of(a);
+    const Term y = term_of(b);
+    for (int32_t i = 0; i < 128 && x.magnitude >> i; i += 64) {
+        for (int32_t j = 0; j < 128 && y.magnitude >> j; j += 64) {
+            add_term(total, id,
+                     (Term){(UInt128)(uint64_t)(x.magnitude >> i) * (uint64_t)(y.magnitude >> j),
+                            x.is_negative != y.is_negative, x.exponent + y.exponent + i + j,
+                            x.scale + y.scale});
+        }
+    }
+}
 
-/* The low or the high word of each. Those that are not finite become zero. True if any is wide. */
-static bool list_factors(const Vector *values, uint32_t first, uint32_t count, bool lists_high,
-                         Factor *factors) {
+/* Numbers of one word, as digits * 2^exponent / 10^scale. */
+typedef struct Factors {
+    int64_t digits[STRIP_ROWS];
+    int16_t exponents[STRIP_ROWS];
+    uint8_t scales[STRIP_ROWS];
+    bool has_exponents;
+} Factors;
+
+/* Values that are not finite become zero. */
+static inline void set_real_factor(Factors *factors, uint32_t i, double real) {
+    const Term term = term_of(number_real(real));
+    const int64_t digits = isfinite(real) ? (int64_t)term.magnitude : 0;
+    factors->digits[i] = (digits ^ -(int64_t)term.is_negative) + term.is_negative;
+    factors->exponents[i] = (int16_t)term.exponent;
+    factors->scales[i] = 0;
+}
+
+/* False if one needs more than a word. */
+static bool list_factors(const Vector *values, uint32_t first, uint32_t count,
+                         Factors *restrict factors) {
     const Vector from = *values;
-    uint64_t high_bits = 0;
+    bool are_narrow = true;
+    factors->has_exponents = false;
     for (uint32_t i = 0; i < count; i++) {
         const Number number = vector_number(&from, first + i);
-        const Term term = number.is_real && !isfinite(number.real) ? (Term){0} : term_of(number);
-        high_bits |= (uint64_t)(term.magnitude >> 64);
-        factors[i].magnitude = (uint64_t)(lists_high ? term.magnitude >> 64 : term.magnitude);
-        factors[i].exponent = (int16_t)(term.exponent + (lists_high ? 64 : 0));
-        factors[i].scale = (uint8_t)term.scale;
-        factors[i].is_negative = term.is_negative;
+        if (number.is_real) {
+            set_real_factor(factors, i, number.real);
+            factors->has_exponents = true;
+        } else {
+            factors->digits[i] = (int64_t)number.coefficient;
+            factors->exponents[i] = 0;
+            factors->scales[i] = (uint8_t)number.scale;
+            are_narrow &= factors->digits[i] == number.coefficient;
+        }
     }
-    return high_bits != 0;
+    return are_narrow;
 }
 
-/* As add_term() does, but in a fixed number of steps and with no branch on the sign. */
-static void add_factor_products(Total *total, const uint32_t *ids, const Factor *a, const Factor *b,
-                                uint32_t count) {
+/* As add_term() does, but in a fixed number of steps. Only the last limb has a sign. */
+static inline __attribute__((always_inline)) void
+add_factor_products(Total *total, const uint32_t *ids, const Factors *a, const Factors *b,
+                    uint32_t count, bool has_exponents) {
     for (uint32_t i = 0; i < count; i++) {
-        const UInt128 product = (UInt128)a[i].magnitude * b[i].magnitude;
-        const int32_t exponent = a[i].exponent + b[i].exponent;
+        const Int128 product = (Int128)a->digits[i] * b->digits[i];
+        const uint32_t id = id_at(ids, i);
+        const int32_t scale = a->scales[i] + b->scales[i];
+        const int32_t exponent = has_exponents ? a->exponents[i] + b->exponents[i] : 0;
         const int32_t level = level_of(exponent);
         const uint32_t shift = (uint32_t)(exponent - level * LIMB_BITS) % 64;
-        const UInt128 rest = product >> (LIMB_BITS - shift) % 64;
-        const uint64_t sign = -(uint64_t)(a[i].is_negative != b[i].is_negative);
-        const uint64_t limbs[] = {
-            (uint64_t)product << shift & LIMB_MASK, (uint64_t)rest & LIMB_MASK,
-            (uint64_t)(rest >> LIMB_BITS) & LIMB_MASK, (uint64_t)(rest >> 2 * LIMB_BITS)};
-        const uint32_t id = id_at(ids, i);
-        const int32_t scale = a[i].scale + b[i].scale;
-#pragma GCC unroll 4
-        for (int32_t limb = 0; limb < (int32_t)COUNT_OF(limbs); limb++) {
-            total_add_limb(total, id, scale, level + limb, (int64_t)((limbs[limb] ^ sign) - sign));
+        const Int128 rest = product >> (LIMB_BITS - shift) % 64;
+        total_add_limb(total, id, scale, level, (int64_t)((uint64_t)product << shift & LIMB_MASK));
+        total_add_limb(total, id, scale, level + 1, (int64_t)((uint64_t)rest & LIMB_MASK));
+        if (has_exponents) {
+            total_add_limb(total, id, scale, level + 2,
+                           (int64_t)((uint64_t)(rest >> LIMB_BITS) & LIMB_MASK));
+            total_add_limb(total, id, scale, level + 3, (int64_t)(rest >> 2 * LIMB_BITS));
+        } else {
+            total_add_limb(total, id, scale, level + 2, (int64_t)(rest >> LIMB_BITS));
         }
     }
 }
 
-/* Long multiplication, in which most numbers have one word. */
 static void add_any_products(Total *total, const uint32_t *ids, const Vector *a, const Vector *b,
                              uint32_t first, uint32_t count) {
-    Factor x[STRIP_ROWS];
-    Factor y[STRIP_ROWS];
-    for (uint32_t i = 0, x_words = 1; i < x_words; i++) {
-        x_words = 1 + list_factors(a, first, count, i, x);
-        for (uint32_t j = 0, y_words = 1; j < y_words; j++) {
-            const bool is_square = a == b && i == j;
-            y_words = is_square ? x_words : 1U + list_factors(b, first, count, j, y);
-            add_factor_products(total, ids, x, is_square ? x : y, count);
+    Factors x;
+    Factors other;
+    const Factors *const y = a == b ? &x : &other;
+    if (!list_factors(a, first, count, &x) || (a != b && !list_factors(b, first, count, &other))) {
+        for (uint32_t i = 0; i < count; i++) {
+            add_product(total, id_at(ids, i), vector_number(a, first + i),
+                        vector_number(b, first + i));
         }
+    } else if (x.has_exponents || y->has_exponents) {
+        add_factor_products(total, ids, &x, y, count, true);
+    } else {
+        add_factor_products(total, ids, &x, y, count, false);
     }
 }
 
