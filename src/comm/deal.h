@@ -5,11 +5,14 @@
 
 enum { DEAL_HEAD_WORDS = 2 };
 
-/* Zero-initialise it and set `runtime`. */
+/* Zero-initialise it and set the first two members. */
 typedef struct Dealer {
     Runtime *runtime;
+    char *copy;   /* room for a body, which travels from there while rank 0 goes on */
     int32_t gone; /* ranks that will ask no more */
     bool has_failure;
+    MPI_Request sending;
+    bool is_sending;
 } Dealer;
 
 /* On rank 0. Gives a head and a body to an idle rank, and says whether there was one. With `waits`

@@ -81,12 +81,11 @@ static Status prepare(const Consumer *consumer, Cursor *cursor, Buffer *room, Er
         text_table_pack_layout(inputs->held[0], room);
     }
     TRY(comm_broadcast(runtime, consumer->start(consumer->context, cursor, err), room, err));
-    if (runtime->rank == 0) {
-        return OK;
+    if (runtime->rank) {
+        TRY(text_table_open_fed(runtime, file, &inputs->schema, buffer_text(room), &inputs->held[0],
+                                err));
+        TRY(cursor_enter_part(cursor, err));
     }
-    TRY(text_table_open_fed(runtime, file, &inputs->schema, buffer_text(room), &inputs->held[0],
-                            err));
-    TRY(cursor_enter_part(cursor, err));
     return buffer_room(room, BEFORE_BLOCK + LARGEST_DEAL) ? OK : fail_memory(err);
 }
 
@@ -108,7 +107,7 @@ Status dealt_scan(Inputs *inputs, const Consumer *consumer, uint64_t *rows, Erro
     Buffer room = {0};
     Status status = comm_agree(runtime, prepare(consumer, &cursor, &room, err), err);
     if (status == OK && runtime->rank == 0) {
-        Dealer dealer = {.runtime = runtime};
+        Dealer dealer = {.runtime = runtime, .copy = room.data};
         status = deal_blocks(consumer, &cursor, &dealer, err);
         deal_end(&dealer);
     } else if (status == OK) {

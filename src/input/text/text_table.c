@@ -13,6 +13,8 @@
 
 enum {
     FEWEST_SAMPLE_ROWS = 3,
+    FEW_ROWS_BYTES = 4 << 10,
+    LEAST_STREAM_STEP = 32 << 10,
     MOST_SAMPLE_BYTES = 8 << 20 /* once it has the fewest rows */
 };
 
@@ -177,19 +179,30 @@ static void note_progress(TextTable *self, bool is_done) {
     extent->has_failed_on_row |= self->scanner.has_endless_row;
 }
 
+/* A stream is decoded a block of rows at a time, so that another rank can work on each block while
+ * this one decodes the next. */
+static size_t stream_step(const Scanner *scanner) {
+    const CellIndex *const last = &scanner->index;
+    const uint64_t block =
+        last->rows ? (uint64_t)scanner->size * last->most_rows / last->rows : WINDOW_BLOCK;
+    return max_u64(min_u64(block / 8 * 7, WINDOW_BLOCK), LEAST_STREAM_STEP);
+}
+
 static Status scan_block(TextTable *self, RowBlock *block, Error *err) {
     Ending *const ending = &self->ending;
     const bool is_stream = self->table.schema.is_stream;
     const uint64_t end = is_stream ? UINT64_MAX : self->piece.end;
-    for (;;) {
-        TRY(ending_find(ending, &self->window, end, err));
-        self->scanner.end = min_u64(end, ending_limit(ending, &self->window));
-        TRY(scanner_next(&self->scanner, block, err));
-        if (block->rows || ending->is_known) {
-            break;
+    Window *const window = &self->window;
+    do {
+        /* The few rows before those held back are not worth a block. */
+        const bool is_low = window_offset(window) + FEW_ROWS_BYTES >= ending_limit(ending, window);
+        if (!ending->is_known && !window->is_last && is_low) {
+            TRY(window_fill(window, stream_step(&self->scanner), err));
         }
-        TRY(self->window.is_last ? OK : window_fill(&self->window, WINDOW_BLOCK, err));
-    }
+        TRY(ending_find(ending, window, end, err));
+        self->scanner.end = min_u64(end, ending_limit(ending, window));
+        TRY(scanner_next(&self->scanner, block, err));
+    } while (!block->rows && !ending->is_known);
     const bool is_here = is_stream || (self->piece.begin <= ending->offset && ending->offset < end);
     if (block->rows || !ending->offset || !is_here) {
         return OK;
