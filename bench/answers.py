@@ -31,6 +31,8 @@ def read(path: Path) -> pl.DataFrame:
         return read_hdf5(path)
     if path.suffix == ".jsonl":
         return pl.read_ndjson(path)
+    if path.suffix != ".csv":
+        raise JobFailure("a peer gives other bytes, in a format that is compared byte for byte")
     # The whole of a small result sets its types: its first averages may be whole numbers.
     is_small = path.stat().st_size < 50 << 20
     try:
@@ -47,11 +49,8 @@ def columns_agree(ours: pl.Series, theirs: pl.Series) -> bool:
     return bool(ours.is_null().equals(theirs.is_null()) and is_close.all())
 
 
-def check_agreement(job: Race, our_path: Path, peer: str, their_path: Path) -> None:
-    """For outputs whose bytes differ, which those without floats or ties may not."""
-    if job.suffix not in (".csv", ".jsonl", ".h5"):
-        raise JobFailure(f"{peer} gives other bytes")
-    ours, theirs = read(our_path), read(their_path)
+def check_agreement(job: Race, ours: pl.DataFrame, peer: str, path: Path) -> None:
+    theirs = read(path)
     if ours.is_empty() or ours.shape != theirs.shape:
         raise JobFailure(f"mpimr's result is {ours.shape}, and {peer}'s {theirs.shape}")
     theirs.columns = ours.columns

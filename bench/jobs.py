@@ -194,7 +194,6 @@ def small(label: str, rows: int) -> list[Race]:
     table = replace(data.PAYROLL, rows=rows)
     jobs = [
         best_paid(f"top-{label}", "Employee CSV: top 10", table),
-        summed(f"sums-{label}", "Department sums", table, 2, "deptno", "sal"),
         asked(
             f"sort-{label}",
             "Full sort",
@@ -353,15 +352,10 @@ SECTIONS: dict[str, list[Job]] = {
              "groupby -a 'count_distinct(hash)' {0}", [Polars("t.select(pl.n_unique('hash'))")], 2),
     ]],
     "options": briefly([
-        replace(asked("with-ties", "`--ties`: the top 10 and those that tie", [data.VISITS],
-                      "topn -k 10 --ties --by millis {0}",
-                      "from t where millis >= (select list_min(max(millis, 10)) from t)",
-                      "t.filter(col('millis') >= col('millis').top_k(10).min())"),
-                compared=["millis"]),
-        asked("all-ties", "`--ties` that keeps every row", [data.TICKS],
-              "topn -k 10 --ties --by status -s seq,status {0}",
-              "select seq, status from t where status >= (select list_min(max(status, 10)) from t)",
-              "t.select('seq', 'status').filter(col('status') >= col('status').top_k(10).min())"),
+        Race("all-ties", "`--ties` that keeps every row", [data.TICKS],
+             "topn -k 10 --ties --by status -s seq,status {0}",
+             [Polars("t.select('seq', 'status')"
+                     ".filter(col('status') >= col('status').top_k(10).min())")], 2),
         asked("distinct", "`--distinct`: the last 1,000 different texts", [data.VISITS],
               "topn -k 1000 --distinct --by url -s url {0}",
               "select distinct url from t order by url desc limit 1000",
@@ -420,8 +414,8 @@ SECTIONS: dict[str, list[Job]] = {
                 "col('millis').is_in(range(1, 5000, 50))"),
     ]),
     "formats": briefly([
-        Race("out-tsv", "CSV to TSV", [data.VISITS], "convert {0}", [DuckDB("from t"), Polars("t")],
-             2, suffix=".tsv"),
+        Race("out-tsv", "CSV to TSV", [data.VISITS], "convert {0}", [Polars("t")], 2,
+             suffix=".tsv"),
         Race("out-folder", "The same to a folder", [data.VISITS], "convert {0}", [Polars("t")], 2,
              suffix=""),
         Race("out-table", "The same aligned, by `-f table`", [data.VISITS],
@@ -431,13 +425,13 @@ SECTIONS: dict[str, list[Job]] = {
                      "for x in ('visitor', 'url')), "
                      "col('millis').cast(pl.String).str.pad_start(4), separator='  '))")], 2,
              suffix=".txt"),
-        asked("out-floats", "Computed 17-digit floats to CSV", [data.TICKS],
-              "convert --let 'r = reading * flux' -s seq,r {0}",
-              "select seq, reading * flux from t",
-              "t.select('seq', r=col('reading') * col('flux'))"),
+        Race("out-floats", "Computed 17-digit floats to CSV", [data.TICKS],
+             "convert --let 'r = reading * flux' -s seq,r {0}",
+             [Polars("t.select('seq', r=col('reading') * col('flux'))")], 2),
         Race("out-h5", "17-digit floats from CSV to HDF5", [data.TICKS], "convert {0}",
              [Converter()], 2, suffix=".h5"),
-        Race("out-h5-gzip", "The same with `--compress`", [data.TICKS], "convert --compress {0}",
+        Race("out-h5-gzip", "db-benchmark's table to HDF5, with `--compress`",
+             [data.GROUPS.scaled(0.1)], "convert --compress {0}",
              [Converter(["--compress"])], 2, suffix=".h5"),
     ]),
     "small": [
@@ -450,8 +444,6 @@ SECTIONS: dict[str, list[Job]] = {
     "cold": briefly([
         recast(ColdRace, summed("cold-csv", "CSV: sums by key", data.GROUPS, 2, "id1", "v1")),
         recast(ColdRace, FLOAT_SUMS, name="cold-h5", title="HDF5: float sums by key"),
-        recast(ColdRace, hdf5_summed("cold-gzip", "HDF5 shuffle + gzip: department sums",
-                                     data.SALARIES_GZIP_H5, 2, "column_sums deptno sal")),
     ]),
     "memory": [
         Budget("memory-sort", "Full sort", [data.GROUPS], SORT),

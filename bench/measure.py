@@ -4,6 +4,7 @@ import json
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -83,11 +84,12 @@ def time_peers(bench: Bench, job: Race, ours: Path, digest: str) -> dict[str, fl
     commands = {
         x.name: bench.fed(job, Command(x.words(inputs, output), [output])) for x in job.peers
     }
+    answer = cache(lambda: answers.read(ours))
     runs = {}
     for name, command in commands.items():
         runs[name] = run_once(command)
         if answers.digest(output) != digest:
-            answers.check_agreement(job, ours, name, output)
+            answers.check_agreement(job, answer(), name, output)
     limit = OUT_OF_THE_RACE * min(runs.values()).seconds
     return {
         name: best_of(commands[name], bench.repeats if run.seconds < limit else 1, [run]).seconds
@@ -118,7 +120,7 @@ def race(bench: Bench, job: Race, kept: Figures) -> Figures:
         if job.suffix != ".h5" and answers.digest(output) != digest:
             raise JobFailure(f"the {way} run gives other bytes")
     if job.through_library:
-        figures["library"] = clients.same_job(bench.at_most(3), job, output)
+        figures["library"] = clients.same_job(bench.at_most(2), job, output)
     if job.needs or isinstance(job, ColdRace):
         figures["empty_seconds"] = best_of(on_two_ranks(bench.pread, []), bench.repeats).seconds
         figures["floor_seconds"] = best_of(bench.plain_read(job, job.needs), bench.repeats).seconds

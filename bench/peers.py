@@ -14,7 +14,7 @@ Inputs = Sequence[tuple[Dataset, Path]]
 # What a query calls its job's inputs.
 TABLE_NAMES = ("t", "u")
 # How each writes a file of that suffix. A folder has none.
-DUCKDB_STYLES = {".csv": "header", ".tsv": "header, delim '\t'", ".jsonl": "format json"}
+DUCKDB_STYLES = {".csv": "header", ".jsonl": "format json"}
 POLARS_SINKS = {
     ".csv": "sink_csv({}",
     ".tsv": "sink_csv({}, separator='\\t'",

@@ -50,9 +50,8 @@ def race_row(section: str, job: Race, figures: Figures) -> Row:
         floor = figures["floor_seconds"]
         return cells | {"plain read": seconds(floor), "share of that speed": f"{floor / ours:.0%}"}
     if job.through_library:
-        cells["library"] = (
-            f"{figures['library']['command_seconds'] / figures['library']['seconds']:.0%}"
-        )
+        own = figures.get("library")
+        cells["library"] = f"{own['command_seconds'] / own['seconds']:.0%}" if own else ""
     share = ours / figures["avx2_seconds"] if "avx2_seconds" in figures else None
     is_small = section != "main" or peak < jobs.MAIN_PEAK_BYTES
     return cells | {
@@ -164,7 +163,8 @@ def tables(results: Mapping[str, Figures]) -> dict[str, str]:
         if rows := [row(section, job, results[job.name]) for job in members if job.name in results]:
             found[section] = markdown(rows)
     races = (job for members in SECTIONS.values() for job in members if isinstance(job, Race))
-    if rows := [floor_row(x, results[x.name]) for x in races if x.needs and x.name in results]:
+    floored = (job for job in races if job.needs and "floor_seconds" in results.get(job.name, {}))
+    if rows := [floor_row(job, results[job.name]) for job in floored]:
         found["floors"] = markdown(rows)
     return found
 
