@@ -25,7 +25,7 @@ typedef struct Schema {
     uint32_t count; /* 0 for a file with no table in it, such as an empty one */
     bool has_names;
     bool is_binary;     /* rows are found without reading them, and columns are read one by one */
-    bool is_stream;     /* a pipe, or a compressed or converted file: it cannot be cut */
+    bool is_stream;     /* as a pipe or a compressed file, it cannot be cut */
     const char *signal; /* the column that topn ranks by default, or NULL */
     Text layout;        /* the format's own notes, free of pointers; see InputOptions.reference */
 } Schema;

@@ -96,3 +96,11 @@ Status iconv_reader_open(Reader *source, const char *path, const char *encoding,
     *reader = &self->reader;
     return OK;
 }
+
+void iconv_reader_restart(Reader *reader, uint64_t offset) {
+    IconvReader *const self = (IconvReader *)reader;
+    iconv(self->converter, NULL, NULL, NULL, NULL);
+    self->source_bytes = offset;
+    self->input_left = self->ready.size = 0;
+    self->has_ended = false;
+}

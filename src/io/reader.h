@@ -23,3 +23,5 @@ Status archive_reader_open(Reader *source, const char *path, const char *format,
 /* From `encoding` to UTF-8. */
 Status iconv_reader_open(Reader *source, const char *path, const char *encoding, Reader **reader,
                          Error *err);
+/* Forgets what it has read, since its source now stands at `offset`. */
+void iconv_reader_restart(Reader *reader, uint64_t offset);

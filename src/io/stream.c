@@ -1,6 +1,7 @@
 #include "io/stream.h"
 
 #include "io/file.h"
+#include "io/line_breaks.h"
 #include "io/reader.h"
 
 #include <errno.h>
@@ -16,6 +17,7 @@ typedef struct FileReader {
     Reader reader;
     StreamSource source;
     uint64_t offset;
+    uint64_t mark; /* no read goes from before it to after it */
     bool has_ended;
 } FileReader;
 
@@ -33,6 +35,8 @@ struct Stream {
     Reader *decompressor, *converter; /* or NULL */
     Reader *last;
     StreamFacts facts;
+    LineBreaks breaks;
+    uint64_t given, marked_size;
 };
 
 typedef struct Signature {
@@ -94,6 +98,7 @@ static Status read_file(Reader *reader, char *into, size_t size, size_t *got, Er
     FileReader *const file = (FileReader *)reader;
     *got = 0;
     size = min_u64(size, file->source.size - min_u64(file->offset, file->source.size));
+    size = file->offset < file->mark ? min_u64(size, file->mark - file->offset) : size;
     TRY(file_read_at(file->source.fd, file->source.path, into, size, file->offset, err));
     file->offset += size;
     *got = size;
@@ -174,8 +179,12 @@ static Status add_stages(Stream *stream, Error *err) {
         TRY(iconv_reader_open(stream->last, source->path, facts->encoding, &stream->converter,
                               err));
         stream->last = stream->converter;
+        stream->breaks = line_breaks_of(facts->encoding);
+        stream->given = 0;
     }
-    facts->can_seek = !source->is_pipe && !facts->compression && !facts->encoding;
+    const bool is_stored_plainly = !source->is_pipe && !facts->compression;
+    facts->can_seek = is_stored_plainly && !facts->encoding;
+    facts->can_restart = is_stored_plainly && stream->breaks.size;
     return OK;
 }
 
@@ -187,6 +196,7 @@ Status stream_open(const StreamSource *source, Stream **stream, Error *err) {
     }
     self->file.reader.read = source->is_pipe ? read_pipe : read_file;
     self->file.source = *source;
+    self->file.mark = self->marked_size = UINT64_MAX;
     self->last = &self->file.reader;
     if (source->is_pipe) {
         fcntl(source->fd, F_SETPIPE_SZ, PIPE_BYTES); /* only for speed, so it may fail */
@@ -227,7 +237,14 @@ StreamFacts stream_facts(const Stream *stream) {
 Status stream_read(Stream *stream, char *into, size_t size, size_t *got, Error *err) {
     *got = 0;
     for (size_t more = 1; more && *got < size; *got += more) {
-        TRY(stream->last->read(stream->last, into + *got, size - *got, &more, err));
+        const Status status =
+            stream->last->read(stream->last, into + *got, size - *got, &more, err);
+        /* The converter reads on only once it has given all that it had. */
+        if (stream->file.offset > stream->file.mark) {
+            stream->marked_size = min_u64(stream->marked_size, stream->given);
+        }
+        TRY(status);
+        stream->given += more;
     }
     return OK;
 }
@@ -244,4 +261,23 @@ Status stream_read_at(const Stream *stream, char *into, size_t size, uint64_t of
 
 uint64_t stream_source_offset(const Stream *stream) {
     return stream->file.offset;
+}
+
+Status stream_find_line(const Stream *stream, uint64_t *offset, Error *err) {
+    const StreamSource *const source = &stream->file.source;
+    return line_breaks_pass(stream->breaks, source->fd, source->path, source->size, offset, err);
+}
+
+void stream_restart(Stream *stream, uint64_t line) {
+    stream->file.offset = line - stream->breaks.size;
+    stream->given = 0;
+    iconv_reader_restart(stream->converter, stream->file.offset);
+}
+
+void stream_set_mark(Stream *stream, uint64_t line) {
+    stream->file.mark = line;
+}
+
+uint64_t stream_marked_size(const Stream *stream) {
+    return stream->marked_size;
 }

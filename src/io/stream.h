@@ -16,6 +16,7 @@ typedef struct StreamFacts {
     const char *compression; /* or NULL */
     const char *encoding;    /* NULL when nothing is converted */
     bool can_seek;
+    bool can_restart; /* it is converted, and that can begin at any line */
 } StreamFacts;
 
 typedef struct Stream Stream;
@@ -35,3 +36,14 @@ void stream_seek(Stream *stream, uint64_t offset);
 Status stream_read_at(const Stream *stream, char *into, size_t size, uint64_t offset, Error *err);
 /* How far the file or pipe itself has been read. */
 uint64_t stream_source_offset(const Stream *stream);
+
+/* The rest is for a stream that can restart, and takes offsets in the file. */
+
+/* Moves `offset` to just after the next line break, or to the file's end. */
+Status stream_find_line(const Stream *stream, uint64_t *offset, Error *err);
+/* Begins anew with the line break before such an offset. */
+void stream_restart(Stream *stream, uint64_t line);
+/* Watches for such an offset, which has not been read past. */
+void stream_set_mark(Stream *stream, uint64_t line);
+/* The bytes of text between the start or restart and the mark; UINT64_MAX until it is passed. */
+uint64_t stream_marked_size(const Stream *stream);

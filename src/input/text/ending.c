@@ -2,20 +2,11 @@
 
 #include "input/text/totals_row.h"
 
-/* Opens the file once more. The caller frees `copy`. */
-static Status open_at(const Window *window, uint64_t offset, Window *copy, Error *err) {
-    TRY(stream_reopen(window->stream, &copy->stream, err));
-    do {
-        copy->at = copy->end;
-        TRY(window_fill(copy, WINDOW_BLOCK, err));
-    } while (copy->end_offset < offset && !copy->is_last);
-    return window_seek(copy, min_u64(offset, copy->end_offset), err);
-}
-
 static Status judge(const Ending *ending, const Window *window, const TotalsRow *row,
                     Choice *verdict, Error *err) {
     const Isa isa = ending->runtime->isa;
-    if (row->offset + TOTALS_TAIL_BYTES - ending->data_offset > TOTALS_MOST_BYTES) {
+    if (ending->is_long ||
+        row->offset + TOTALS_TAIL_BYTES - ending->data_offset > TOTALS_MOST_BYTES) {
         return totals_row_judge(row, ending->found, isa, NULL, verdict, err);
     }
     if (window->is_last && window_offset(window) == ending->data_offset) {
@@ -26,7 +17,8 @@ static Status judge(const Ending *ending, const Window *window, const TotalsRow 
         return totals_row_judge(row, ending->found, isa, NULL, verdict, err);
     }
     Window copy = {0};
-    Status status = open_at(window, ending->data_offset, &copy, err);
+    Status status = stream_reopen(window->stream, &copy.stream, err);
+    status = status == OK ? window_advance(&copy, ending->data_offset, err) : status;
     status = status == OK ? totals_row_judge(row, ending->found, isa, &copy, verdict, err) : status;
     window_free(&copy);
     return status;
@@ -80,7 +72,9 @@ Status ending_find(Ending *ending, const Window *window, uint64_t end, Error *er
 }
 
 uint64_t ending_limit(const Ending *ending, const Window *window) {
-    if (!ending->is_known) {
+    /* Rows are not held back from before a failed read, since one of them may be the first fault.
+     */
+    if (!ending->is_known && window->failure.status == OK) {
         return window->end_offset - min_u64(window->end_offset, TOTALS_TAIL_BYTES);
     }
     return ending->offset ? ending->offset : UINT64_MAX;

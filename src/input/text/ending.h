@@ -11,6 +11,7 @@ typedef struct Ending {
     const Findings *found;
     uint64_t data_offset; /* of the first row */
     Choice has_totals;    /* as the user says */
+    bool is_long;         /* past TOTALS_MOST_BYTES, whatever its offsets say */
 
     bool is_known;
     uint64_t offset; /* of the row of totals, or 0 if there is none */

@@ -61,7 +61,8 @@ Status piece_start_guess(Window *window, const Layout *layout, uint64_t offset, 
     if (!layout->dialect.quote) {
         return OK;
     }
-    if (window_text(window).size < WINDOW_BLOCK / 2 && !window->is_last) {
+    if (window_text(window).size < WINDOW_BLOCK / 2 && !window->is_last &&
+        window->failure.status == OK) {
         TRY(window_fill(window, WINDOW_BLOCK, err));
     }
     const Text text = window_text(window);

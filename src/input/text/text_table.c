@@ -1,5 +1,6 @@
 #include "input/text/text_table.h"
 
+#include "input/text/converted_piece.h"
 #include "input/text/describe.h"
 #include "input/text/ending.h"
 #include "input/text/fed_table.h"
@@ -30,6 +31,7 @@ typedef struct TextTable {
     uint64_t lines_above; /* the header, or the rows if there is none */
     uint64_t data_offset, data_lines;
     Piece piece;
+    bool is_converted; /* and yet cut into pieces */
     bool is_reading;
     uint64_t bytes_counted;
 } TextTable;
@@ -127,7 +129,28 @@ static Status read_top(TextTable *self, const InputOptions *options, Error *err)
 }
 
 static uint64_t offset_among_rows(const TextTable *self) {
-    return min_u64(window_offset(&self->window), ending_limit(&self->ending, &self->window));
+    return min_u64(window_offset(&self->window),
+                   self->ending.offset ? self->ending.offset : UINT64_MAX);
+}
+
+static Status enter_plain_piece(TextTable *self, Error *err) {
+    const Piece *const piece = &self->piece;
+    self->is_reading = true;
+    TRY(ending_find(&self->ending, &self->window, piece->end, err));
+    self->scanner.most_bytes = piece->end - piece->begin;
+    if (piece->has_start && piece->begin) {
+        return window_seek(&self->window, piece->start, err);
+    }
+    return piece->begin > self->data_offset
+               ? piece_start_guess(&self->window, &self->found.layout, piece->begin, err)
+               : OK;
+}
+
+static Status enter_converted_piece(TextTable *self, Error *err) {
+    self->ending.is_long = true;
+    self->ending.data_offset = 0;
+    return converted_piece_enter(&self->window, &self->found.layout, self->file, &self->piece,
+                                 &self->is_reading, err);
 }
 
 static Status begin(Table *table, const Piece *piece, const bool *wanted, Error *err) {
@@ -150,17 +173,16 @@ static Status begin(Table *table, const Piece *piece, const bool *wanted, Error 
         self->is_reading = self->file->is_pipe || (piece->begin <= middle && middle < piece->end);
         return OK;
     }
-    self->is_reading = true;
-    TRY(ending_find(&self->ending, &self->window, piece->end, err));
-    scanner->most_bytes = piece->end - piece->begin;
-    if (piece->has_start && piece->begin) {
-        TRY(window_seek(&self->window, piece->start, err));
-    } else if (piece->begin > self->data_offset) {
-        TRY(piece_start_guess(&self->window, scanner->layout, piece->begin, err));
+    TRY(self->is_converted ? enter_converted_piece(self, err) : enter_plain_piece(self, err));
+    if (!self->is_reading) {
+        return OK;
     }
     TRY(scanner_skip_gap(scanner, err));
     scanner->lines = piece->begin == 0 && piece->end > 0 ? scanner->lines : 0;
-    table->extent.start = piece->has_start ? piece->start : offset_among_rows(self);
+    const uint64_t start = offset_among_rows(self);
+    table->extent.start = piece->has_start     ? piece->start
+                          : self->is_converted ? converted_piece_start(start)
+                                               : start;
     return OK;
 }
 
@@ -169,14 +191,26 @@ static void note_progress(TextTable *self, bool is_done) {
     const Piece *const piece = &self->piece;
     uint64_t done = stream_source_offset(self->window.stream);
     if (!self->table.schema.is_stream) {
-        extent->stop = offset_among_rows(self);
-        done = min_u64(is_done ? piece->end : extent->stop, piece->end) - piece->begin;
+        const uint64_t offset = offset_among_rows(self);
+        extent->stop = self->is_converted ? converted_piece_stop(&self->window, offset) : offset;
+        done = min_u64(is_done              ? piece->end
+                       : self->is_converted ? done
+                                            : offset,
+                       piece->end) -
+               piece->begin;
     }
     self->runtime->counters.bytes_read += done - self->bytes_counted;
     self->bytes_counted = done;
     extent->done = self->file->is_pipe ? done : min_u64(done, piece->end - piece->begin);
     extent->lines = self->scanner.lines;
-    extent->has_failed_on_row |= self->scanner.has_endless_row;
+    extent->has_failed_on_row |=
+        self->scanner.has_endless_row || self->window.failure.status == MPIMR_ERROR_USAGE;
+}
+
+/* In the window. Records that begin here or later are the next piece's. */
+static uint64_t piece_end(const TextTable *self) {
+    const Stream *const stream = self->window.stream;
+    return stream_facts(stream).can_seek ? self->piece.end : stream_marked_size(stream);
 }
 
 /* A stream is decoded a block of rows at a time, so that another rank can work on each block while
@@ -190,8 +224,6 @@ static size_t stream_step(const Scanner *scanner) {
 
 static Status scan_block(TextTable *self, RowBlock *block, Error *err) {
     Ending *const ending = &self->ending;
-    const bool is_stream = self->table.schema.is_stream;
-    const uint64_t end = is_stream ? UINT64_MAX : self->piece.end;
     Window *const window = &self->window;
     do {
         /* The few rows before those held back are not worth a block. */
@@ -199,11 +231,12 @@ static Status scan_block(TextTable *self, RowBlock *block, Error *err) {
         if (!ending->is_known && !window->is_last && is_low) {
             TRY(window_fill(window, stream_step(&self->scanner), err));
         }
-        TRY(ending_find(ending, window, end, err));
-        self->scanner.end = min_u64(end, ending_limit(ending, window));
+        TRY(ending_find(ending, window, piece_end(self), err));
+        self->scanner.end = min_u64(piece_end(self), ending_limit(ending, window));
         TRY(scanner_next(&self->scanner, block, err));
-    } while (!block->rows && !ending->is_known);
-    const bool is_here = is_stream || (self->piece.begin <= ending->offset && ending->offset < end);
+    } while (!block->rows && !ending->is_known && window_offset(window) < piece_end(self));
+    const uint64_t begin = stream_facts(window->stream).can_seek ? self->piece.begin : 0;
+    const bool is_here = begin <= ending->offset && ending->offset < piece_end(self);
     if (block->rows || !ending->offset || !is_here) {
         return OK;
     }
@@ -271,7 +304,9 @@ Status text_table_open(Runtime *runtime, const InputFile *file, int fd, const In
         return status;
     }
     self->table.schema = self->found.schema;
-    self->table.schema.is_stream = !stream_facts(self->window.stream).can_seek;
+    self->is_converted = converted_piece_suits(&self->window, file);
+    self->table.schema.is_stream =
+        !stream_facts(self->window.stream).can_seek && !self->is_converted;
     *table = &self->table;
     return OK;
 }

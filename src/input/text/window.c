@@ -68,6 +68,21 @@ Status window_seek(Window *window, uint64_t offset, Error *err) {
     return OK;
 }
 
+Status window_advance(Window *window, uint64_t offset, Error *err) {
+    while (!window->at || (window->end_offset < offset && !window->is_last)) {
+        window->at = window->end;
+        TRY(window_fill(window, WINDOW_BLOCK, err));
+    }
+    return window_seek(window, min_u64(offset, window->end_offset), err);
+}
+
+void window_restart(Window *window) {
+    window->at = window->end = NULL;
+    window->end_offset = 0;
+    window->is_last = false;
+    window->failure.status = OK;
+}
+
 void window_free(Window *window) {
     stream_close(window->stream);
     free(window->memory);

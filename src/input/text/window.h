@@ -32,4 +32,8 @@ static inline uint64_t window_offset(const Window *window) {
 Status window_fill(Window *window, size_t more, Error *err);
 /* Moves `at` to an offset, for a stream that can seek. */
 Status window_seek(Window *window, uint64_t offset, Error *err);
+/* Reads on to an offset, or to the end of the text. */
+Status window_advance(Window *window, uint64_t offset, Error *err);
+/* Empties it, for a stream that has begun anew. */
+void window_restart(Window *window);
 void window_free(Window *window);
