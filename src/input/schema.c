@@ -30,9 +30,22 @@ bool schema_find(const Schema *schema, const char *reference, uint32_t *index) {
     return position >= 1 && position <= schema->count;
 }
 
+/* A quick test, which spares searching all columns for each one. */
+static bool may_mean_column(const Schema *schema, const Schema *first, const char *reference,
+                            uint32_t index) {
+    const Text name = text_of(schema->columns[index].field.name);
+    const uint64_t position = column_position(reference);
+    return position == (uint64_t)index + 1 || text_equal_folded(name, text_of(reference)) ||
+           (first && position && position <= first->count &&
+            text_equal_folded(name, text_of(first->columns[position - 1].field.name)));
+}
+
 /* A position counts in the job's first file; later files may order their columns otherwise. */
 static bool means_column(const Schema *schema, const Schema *first, const char *reference,
                          uint32_t index) {
+    if (!may_mean_column(schema, first, reference, index)) {
+        return false;
+    }
     uint32_t found = 0;
     if (first && first->has_names && schema->has_names && schema_find(first, reference, &found)) {
         reference = first->columns[found].field.name;

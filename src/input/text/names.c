@@ -3,18 +3,15 @@
 #include "base/name_set.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
-static bool is_position(const char *reference, uint64_t *position) {
-    const char *const digits = reference + (*reference == 'c' || *reference == 'C');
-    *position = strtoull(digits, NULL, 10);
-    return *digits && !digits[strspn(digits, "0123456789")];
+/* 0 is a mistaken position, and must not make a header of a row that holds a zero. */
+static bool is_position(const char *reference) {
+    return column_position(reference) || !reference[strspn(reference, "0")];
 }
 
 bool names_are_used(const InputOptions *options, const Text *cells, uint32_t count) {
     for (uint32_t i = 0; i < options->used_count; i++) {
-        uint64_t position = 0;
-        if (is_position(options->used[i], &position)) {
+        if (is_position(options->used[i])) {
             continue;
         }
         for (uint32_t cell = 0; cell < count; cell++) {
@@ -29,8 +26,7 @@ bool names_are_used(const InputOptions *options, const Text *cells, uint32_t cou
 uint32_t names_last_position(const InputOptions *options) {
     uint64_t last = 0;
     for (uint32_t i = 0; i < options->used_count; i++) {
-        uint64_t position = 0;
-        last = is_position(options->used[i], &position) ? max_u64(last, position) : last;
+        last = max_u64(last, column_position(options->used[i]));
     }
     return (uint32_t)min_u64(last, UINT32_MAX);
 }

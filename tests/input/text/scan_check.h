@@ -102,6 +102,9 @@ static inline Layout layout_of(uint32_t choice) {
         return layout;
     }
     layout.dialect.separator = "\0\t ,, "[kind - 2];
+    /* A colon is one that the quickest mode cannot look for. */
+    layout.dialect.separator =
+        (char)(kind == 6 && choice >> 3 & 1 ? ':' : layout.dialect.separator);
     layout.dialect.quote = (char)(choice >> 3 & 7 ? '"' : 0);
     layout.dialect.escape = (char)((choice >> 3 & 7) == 1 ? '\\' : 0);
     layout.dialect.comment = (char)(choice >> 6 & 7 ? 0 : '#');
