@@ -54,6 +54,7 @@ static Status unpack_schema(Inputs *inputs, Error *err) {
     for (uint32_t i = 0; i < schema->count; i++) {
         unpack_column(&at, &schema->columns[i]);
     }
+    TRY(schema_index_names(schema, &inputs->arena, err));
     inputs->schema = *schema;
     inputs->first_file = head.first_file;
     inputs->has_text = head.has_text;

@@ -27,7 +27,9 @@ typedef struct Schema {
     bool is_binary;     /* rows are found without reading them, and columns are read one by one */
     bool is_stream;     /* as a pipe or a compressed file, it cannot be cut */
     const char *signal; /* the column that topn ranks by default, or NULL */
-    Text layout;        /* the format's own notes, free of pointers; see InputOptions.reference */
+    const uint32_t
+        *name_slots; /* see schema_index_names(); NULL makes no difference but to speed */
+    Text layout;     /* the format's own notes, free of pointers; see InputOptions.reference */
 } Schema;
 
 typedef struct InputFile {
@@ -164,6 +166,8 @@ bool schema_find(const Schema *schema, const char *reference, uint32_t *index);
 /* Its two halves. A position counts from 1, and is 0 for anything that is no position. */
 bool schema_find_name(const Schema *schema, const char *name, uint32_t *index);
 uint64_t column_position(const char *reference);
+/* Gives a wide schema a hash table of its names, which must not change afterwards. */
+Status schema_index_names(Schema *schema, Arena *arena, Error *err);
 /* The --type given for a column, or NULL. */
 const TypeOption *schema_type_option(const Schema *schema, const InputOptions *options,
                                      uint32_t index);

@@ -251,6 +251,7 @@ static Status search_layout(Search *search, Error *err) {
     TRY(header_find(request, sample, &search->heading, err));
     found->has_header = search->heading.header != NO_ROW;
     TRY(name_columns(search, err));
+    TRY(schema_index_names(&found->schema, search->arena, err));
     TRY(check_names(search, err));
     TRY(type_columns(search, err));
     describe_rows(search);
