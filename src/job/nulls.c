@@ -5,7 +5,8 @@
 
 static void drop_text(const Vector *cells, Text null, Vector *out) {
     for (uint32_t row = 0; row < cells->rows; row++) {
-        if (text_equal(vector_text(cells, row), null)) {
+        const Text cell = vector_text(cells, row);
+        if ((cell.size == null.size) & (*cell.data == *null.data) && text_equal(cell, null)) {
             vector_set_missing(out, row);
         }
     }
@@ -35,11 +36,13 @@ static void drop_number(const Vector *values, Number null, Type type, Vector *ou
             matches[row] = number_compare(vector_number(values, row), null) == 0;
         }
     }
+    const uint8_t *const missing = values->missing;
+    for (size_t row = 0, rows = missing ? values->rows : 0; row < rows; row++) {
+        matches[row] &= missing[row] ^ 1;
+    }
     const uint8_t *const end = matches + values->rows;
     for (const uint8_t *at = matches; (at = memchr(at, 1, (size_t)(end - at))); at++) {
-        if (!vector_is_missing(values, (uint32_t)(at - matches))) {
-            vector_set_missing(out, (uint32_t)(at - matches));
-        }
+        vector_set_missing(out, (uint32_t)(at - matches));
     }
 }
 

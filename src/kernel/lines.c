@@ -55,7 +55,7 @@ INLINE uint32_t first_bits(uint32_t count) {
     return (uint32_t)((UINT64_C(1) << count) - 1);
 }
 
-INLINE bool is_plain_number(const char *text, uint32_t size) {
+INLINE bool is_plain_decimal(const char *text, uint32_t size) {
     const uint32_t digits = bytes_within(text, size, '0', '9');
     const uint32_t marks = bytes_within(text, size, '.', '.');
     const uint32_t sign = size && *text == '-';
@@ -63,6 +63,17 @@ INLINE bool is_plain_number(const char *text, uint32_t size) {
     const uint32_t stray = first_bits(size) & ~(digits | (marks & digits >> 1) | sign);
     const uint32_t leading_zero = bytes_within(text, size, '0', '0') & first & digits >> 1;
     return !(stray | leading_zero | (marks & (marks - 1)) | (size ? first & ~digits : 0));
+}
+
+INLINE bool is_plain_scientific(const char *text, uint32_t size) {
+    const uint32_t letters = bytes_within(text, size, 'e', 'e');
+    if (!letters) {
+        return false;
+    }
+    const uint32_t at = (uint32_t)__builtin_ctz(letters);
+    const uint32_t power = at + 1 + ((text[at + 1] == '-') | (text[at + 1] == '+'));
+    return at && power < size && is_plain_decimal(text, at) &&
+           (bytes_within(text, size, '0', '9') | first_bits(power)) == first_bits(size);
 }
 
 INLINE bool step_is_unusual(const char *text, uint32_t size, Unusual unusual) {
@@ -79,7 +90,7 @@ INLINE bool step_is_unusual(const char *text, uint32_t size, Unusual unusual) {
     case UNUSUAL_ON_SCREEN:
         return bytes_within(text, size, ' ', '~') != first_bits(size);
     default:
-        return !is_plain_number(text, size);
+        return !is_plain_decimal(text, size) && !is_plain_scientific(text, size);
     }
 }
 

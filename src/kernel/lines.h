@@ -16,7 +16,7 @@ typedef enum Unusual {
     UNUSUAL_IN_JSON,   /* holds a quote, a backslash or a byte below 0x20 */
     UNUSUAL_IN_C,      /* holds a NUL */
     UNUSUAL_ON_SCREEN, /* holds a byte that is not printable ASCII */
-    /* Is not empty, nor -?(0|[1-9][0-9]*)(\.[0-9]+)? within 32 bytes. */
+    /* Is not empty, nor -?(0|[1-9][0-9]*)(\.[0-9]+)?(e[-+]?[0-9]+)? within 32 bytes. */
     UNUSUAL_AS_NUMBER
 } Unusual;
 

@@ -80,8 +80,9 @@ static void unusual_bytes_are_found_and_counted(void) {
 static void plain_numbers_follow_their_grammar(void) {
     static Sample sample;
     regex_t plain;
-    CU_ASSERT_FATAL(!regcomp(&plain, "^(-?(0|[1-9][0-9]*)(\\.[0-9]+)?)?$", REG_EXTENDED));
-    const char *const alphabets[] = {"001.-", "01234567890123456789."};
+    CU_ASSERT_FATAL(
+        !regcomp(&plain, "^(-?(0|[1-9][0-9]*)(\\.[0-9]+)?(e[-+]?[0-9]+)?)?$", REG_EXTENDED));
+    const char *const alphabets[] = {"001.-", "01234567890123456789.", "0123456789.ee+-"};
     for (size_t i = 0; i < COUNT_OF(alphabets); i++) {
         const Cells cells = draw_cells(&sample, alphabets[i], 50, i);
         bool expected[ROWS];

@@ -37,7 +37,9 @@ static Status add(Writer *writer, Error *err) {
     }
     TRY(survey_add(&self->survey, writer, err));
     for (uint32_t i = 0; i < writer->slice.count; i++) {
-        TRY(writer->slice.columns[i].storage == STORE_TEXT ? refuse_nul(writer, i, err) : OK);
+        const bool may_be_words = writer->slice.columns[i].storage == STORE_TEXT &&
+                                  self->survey.facts[i] & FACT_NO_NUMBER;
+        TRY(may_be_words ? refuse_nul(writer, i, err) : OK);
     }
     return OK;
 }

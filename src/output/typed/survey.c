@@ -33,12 +33,13 @@ static bool are_plain_integers(Isa isa, const Vector *values, uint64_t bytes) {
                bytes;
 }
 
-static bool has_leading_zero(Isa isa, const Vector *vector) {
-    const Cells cells = {.texts = vector->texts, .sizes = vector->sizes};
-    uint32_t found[SLICE_ROWS];
-    const uint32_t count = lines_kernels(isa)->find(cells, vector->rows, UNUSUAL_AS_NUMBER, found);
-    for (uint32_t i = 0; i < count; i++) {
-        if (cell_has_leading_zero(cells_at(cells, found[i]))) {
+static bool has_leading_zero(const Vector *cells) {
+    for (uint32_t row = 0; row < cells->rows; row++) {
+        const Text cell = vector_text(cells, row);
+        const char *const digits = cell.data + (*cell.data == '-');
+        const bool has_none = ((digits[0] > '0') & (digits[0] <= '9')) |
+                              ((digits[0] == '0') & (digits[1] == '.')) | (cell.size < 2);
+        if (!has_none && cell_has_leading_zero(cell)) {
             return true;
         }
     }
@@ -58,7 +59,7 @@ static Status add_cells(Survey *survey, Slice *slice, uint32_t column, Type type
     if (are_numbers && are_plain_integers(slice->isa, &values, bytes)) {
         *cells = values;
     } else if (are_numbers) {
-        are_numbers = !has_leading_zero(slice->isa, cells);
+        are_numbers = !has_leading_zero(cells);
     }
     *facts |= are_numbers ? layout_facts(slice->isa, &values, type) : FACT_NO_NUMBER;
     return OK;
