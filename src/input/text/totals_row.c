@@ -131,9 +131,11 @@ Status totals_row_find(const Findings *found, Text tail, uint64_t offset, Totals
         *row = (TotalsRow){.offset = offset + above};
         const Text label = describe_cells(&found->schema, cells, row);
         /* A label that other rows have too is one more value, as in Women, Men, Total. */
-        *is_found =
-            row->count &&
-            (row->has_gap || (row->has_label && !memmem(tail.data, above, label.data, label.size)));
+        const bool is_unique = row->has_label && !memmem(tail.data, above, label.data, label.size);
+        /* A result of groupby may end in the missing key, and no spreadsheet writes TSV with LF. */
+        const bool may_be_result = !row->has_label && layout->dialect.separator == '\t' &&
+                                   !memchr(tail.data, '\r', tail.size);
+        *is_found = row->count && (row->has_gap || is_unique) && !may_be_result;
     }
     if (*is_found) {
         row->line = text_excerpt(line);
