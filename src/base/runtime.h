@@ -27,6 +27,7 @@ typedef struct Runtime {
     struct SpoolPool *spool_pool; /* made by the first spool, freed by spool_pool_free() */
     Counters counters;
     double waiting;                  /* seconds spent waiting for other ranks to end a scan */
+    Buffer replaced_files;           /* const char *: the old outputs that the job is to replace */
     Buffer notices;                  /* lines for the user */
     const char *volatile hdf5_input; /* the path that the HDF5 library is reading now, or NULL */
     mpimr_progress_function *on_progress;

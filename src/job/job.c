@@ -108,7 +108,11 @@ static Status list_input_paths(Run *run, Error *err) {
     const Inputs *const sides[] = {&run->plan.inputs, &run->plan.join.inputs};
     for (size_t side = 0; run->runtime.rank == 0 && side < COUNT_OF(sides); side++) {
         for (size_t i = 0; i < sides[side]->listing.count; i++) {
-            BUFFER_PUSH(&run->input_paths, inputs_file(sides[side], i)->path);
+            const InputFile *const file = inputs_file(sides[side], i);
+            BUFFER_PUSH(&run->input_paths, file->path);
+            if (file->header_path) {
+                BUFFER_PUSH(&run->input_paths, file->header_path);
+            }
         }
     }
     return buffer_check(&run->input_paths, err);

@@ -55,6 +55,7 @@ Status session_open(Runtime *runtime, MPI_Comm comm, Status so_far, Resources *r
 void session_close(Runtime *runtime) {
     spool_pool_free(runtime);
     buffer_free(&runtime->notices);
+    buffer_free(&runtime->replaced_files);
     comm_close(runtime);
 }
 

@@ -1,6 +1,7 @@
 #include "output/target.h"
 
 #include "comm/comm.h"
+#include "io/file.h"
 #include "output/folder.h"
 
 #include <errno.h>
@@ -122,10 +123,6 @@ static Status resolve(Target *target, Error *err) {
     }
     errno = ELOOP;
     return fail_errno(err, target->shown, "create");
-}
-
-static bool same_file(const struct stat *a, const struct stat *b) {
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
 static bool lies_in(const char *path, const struct stat *folder) {
@@ -275,6 +272,10 @@ Status target_open(Runtime *runtime, const OutputOptions *options, Target *targe
                            "%s: rank %d does not see the folder %s that rank 0 does; write to a "
                            "file system that all nodes share",
                            target->shown, runtime->rank, target->parent);
+    }
+    if (status == OK && target->exists) {
+        BUFFER_PUSH(&runtime->replaced_files, (const char *){target->path});
+        status = buffer_check(&runtime->replaced_files, err);
     }
     status = comm_agree(runtime, status, err);
     if (runtime->rank == 0 && *probe) {

@@ -40,6 +40,7 @@ static void close_runtime(void) {
     if (runtime.comm) {
         spool_pool_free(&runtime);
         buffer_free(&runtime.notices);
+        buffer_free(&runtime.replaced_files);
         comm_close(&runtime);
     }
 }

@@ -1,6 +1,7 @@
 #include "input/hdf5/sources.h"
 
 #include "input/hdf5/filters.h"
+#include "io/file.h"
 
 #include <limits.h>
 #include <search.h>
@@ -150,6 +151,30 @@ static Status check_virtual(const Node *dataset, hid_t creation, uint32_t depth,
     return depth ? status : sources_blame(dataset, status, err);
 }
 
+/* The outputs were checked against the listed inputs, but not against what those lead to. */
+static Status check_not_replaced(const Node *dataset, const char *path, Error *err) {
+    const Buffer *const replaced = &dataset->file->runtime->replaced_files;
+    for (uint32_t i = 0; i < BUFFER_COUNT(replaced, char *); i++) {
+        struct stat source;
+        struct stat output;
+        if (stat(path, &source) == 0 && stat(BUFFER_ITEMS(replaced, char *)[i], &output) == 0 &&
+            same_file(&source, &output)) {
+            return fail_usage(
+                err, "%s holds the values of %s, so it is an input, which is never replaced", path,
+                dataset->path);
+        }
+    }
+    return OK;
+}
+
+Status sources_check_not_replaced(const Node *dataset, Error *err) {
+    Path holder;
+    return dataset->file->runtime->replaced_files.size &&
+                   H5Fget_name(dataset->id, holder.text, sizeof holder.text) >= 0
+               ? check_not_replaced(dataset, holder.text, err)
+               : OK;
+}
+
 /* The library looks for these only in the working folder, or under the one prefix it was given. */
 static Status check_external(const Node *dataset, hid_t creation, Error *err) {
     const char *const own_path = dataset->file->path;
@@ -177,11 +202,13 @@ static Status check_external(const Node *dataset, hid_t creation, Error *err) {
             return fail_data(err, "%s: the external file %s of %s is %s", own_path, path.text,
                              dataset->path, is_there ? "cut short" : "missing");
         }
+        TRY(check_not_replaced(dataset, path.text, err));
     }
     return OK;
 }
 
 static Status check_dataset(const Node *dataset, uint32_t depth, Error *err) {
+    TRY(sources_check_not_replaced(dataset, err));
     const hid_t creation = H5Dget_create_plist(dataset->id);
     if (creation < 0) {
         return fail_hdf5(err, dataset->file->path, "read the layout of %s", dataset->path);

@@ -152,6 +152,7 @@ Status store_inspect(Store *store, Node *dataset, Error *err) {
         store->fd = dataset->file->fd;
         return OK;
     }
+    TRY(sources_check_not_replaced(dataset, err));
     *store = (Store){.dataset = dataset,
                      .rank = dataset->rank ? dataset->rank : 1,
                      .dims = {1},
