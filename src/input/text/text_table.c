@@ -4,129 +4,29 @@
 #include "input/text/describe.h"
 #include "input/text/ending.h"
 #include "input/text/fed_table.h"
-#include "input/text/given_names.h"
 #include "input/text/piece_start.h"
 #include "input/text/scanner.h"
+#include "input/text/top.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-enum {
-    FEWEST_SAMPLE_ROWS = 3,
-    FEW_ROWS_BYTES = 4 << 10,
-    LEAST_STREAM_STEP = 32 << 10,
-    MOST_SAMPLE_BYTES = 8 << 20 /* once it has the fewest rows */
-};
+enum { FEW_ROWS_BYTES = 4 << 10, LEAST_STREAM_STEP = 32 << 10 };
 
 typedef struct TextTable {
     Table table;
     Runtime *runtime;
     const InputFile *file;
     Arena arena;
-    Findings found;
+    Top top;
     Window window;
     Scanner scanner;
     Ending ending;
-    uint64_t lines_above; /* the header, or the rows if there is none */
-    uint64_t data_offset, data_lines;
     Piece piece;
     bool is_converted; /* and yet cut into pieces */
     bool is_reading;
     uint64_t bytes_counted;
 } TextTable;
-
-static Status skip_lines(TextTable *self, uint64_t lines, Error *err) {
-    Window *const window = &self->window;
-    for (;;) {
-        for (; window->at < window->end; window->at++) {
-            const bool completes_pair = *window->at == '\n' && window->at[-1] == '\r';
-            if (self->data_lines == lines && !completes_pair) {
-                return OK;
-            }
-            self->data_lines += is_line_break(*window->at) && !completes_pair;
-        }
-        if (window->is_last) {
-            return OK;
-        }
-        TRY(window_fill(window, WINDOW_BLOCK, err));
-    }
-}
-
-static uint64_t count_lines(const TextTable *self, size_t size) {
-    return cut_kernels(self->runtime->isa)->count_lines((Text){self->window.at, size});
-}
-
-/* Reads more until the sample has its rows. Its size depends on nothing but the file. */
-static Status find_layout(TextTable *self, LayoutRequest *request, Error *err) {
-    Window *const window = &self->window;
-    const Findings *const found = &self->found;
-    for (;;) {
-        request->sample = window_text(window);
-        request->is_whole = window->is_last;
-        const size_t size = request->sample.size;
-        const bool is_large = size >= MOST_SAMPLE_BYTES;
-        if (window->is_last || is_large || request->options->words || request->options->lines ||
-            count_lines(self, size) > SAMPLE_ROWS) {
-            const Status status = layout_find(request, &self->arena, &self->found, err);
-            if (found->state == RECORD_TOO_LONG && found->rows < FEWEST_SAMPLE_ROWS) {
-                return scanner_fail_long_row(request->path, window_offset(window) + found->stop,
-                                             err);
-            }
-            if (found->state != RECORD_UNFINISHED ||
-                (is_large && found->rows >= FEWEST_SAMPLE_ROWS)) {
-                return status;
-            }
-            if (size > 3 * (size_t)MAX_ROW_BYTES) {
-                return found->rows ? status
-                                   : fail_usage(err,
-                                                "%s: it has no row near its start; --skip "
-                                                "passes over lines",
-                                                request->path);
-            }
-        }
-        TRY(window_fill(window, WINDOW_BLOCK, err));
-    }
-}
-
-static Status read_top(TextTable *self, const InputOptions *options, Error *err) {
-    Window *const window = &self->window;
-    const Findings *const found = &self->found;
-    LayoutRequest request = {
-        .path = self->file->path, .options = options, .isa = self->runtime->isa};
-    TRY(given_names_read(self->file, &self->arena, &request, err));
-    const bool is_small = stream_facts(window->stream).can_seek && self->file->size < WINDOW_BLOCK;
-    TRY(window_fill(window, is_small ? self->file->size + 1 : WINDOW_BLOCK, err));
-    window->at = without_mark(window_text(window)).data;
-    TRY(skip_lines(self, options->skip_lines, err));
-    TRY(find_layout(self, &request, err));
-    self->lines_above = self->data_lines + count_lines(self, found->has_header ? found->header_from
-                                                                               : found->data_from);
-    self->data_lines += count_lines(self, found->data_from);
-    window->at += found->data_from;
-    self->data_offset = window_offset(window);
-    self->ending = (Ending){.runtime = self->runtime,
-                            .file = self->file,
-                            .found = found,
-                            .data_offset = self->data_offset,
-                            .has_totals = request.is_job_output ? CHOICE_NO : options->has_totals};
-    if (found->has_title) {
-        runtime_notice(self->runtime, "%s: passed over a title above the header on line %" PRIu64,
-                       request.path, self->lines_above + 1);
-    }
-    if (found->may_be_one_column) {
-        runtime_notice(self->runtime, "%s: tabs do not split it, so it is split at \"%c\"%s",
-                       request.path, found->layout.dialect.separator,
-                       options->is_join ? "" : "; -d tab reads it as one column");
-    }
-    if (found->lacks_first_name) {
-        runtime_notice(
-            self->runtime,
-            "%s: the header is one name short, so the first column is taken as row names",
-            request.path);
-    }
-    return OK;
-}
 
 static uint64_t offset_among_rows(const TextTable *self) {
     return min_u64(window_offset(&self->window),
@@ -141,15 +41,15 @@ static Status enter_plain_piece(TextTable *self, Error *err) {
     if (piece->has_start && piece->begin) {
         return window_seek(&self->window, piece->start, err);
     }
-    return piece->begin > self->data_offset
-               ? piece_start_guess(&self->window, &self->found.layout, piece->begin, err)
+    return piece->begin > self->top.data_offset
+               ? piece_start_guess(&self->window, &self->top.found.layout, piece->begin, err)
                : OK;
 }
 
 static Status enter_converted_piece(TextTable *self, Error *err) {
     self->ending.is_long = true;
     self->ending.data_offset = 0;
-    return converted_piece_enter(&self->window, &self->found.layout, self->file, &self->piece,
+    return converted_piece_enter(&self->window, &self->top.found.layout, self->file, &self->piece,
                                  &self->is_reading, err);
 }
 
@@ -159,12 +59,12 @@ static Status begin(Table *table, const Piece *piece, const bool *wanted, Error 
     Scanner *const scanner = &self->scanner;
     self->piece = *piece;
     *scanner = (Scanner){.path = self->file->path,
-                         .layout = &self->found.layout,
+                         .layout = &self->top.found.layout,
                          .window = &self->window,
                          .isa = self->runtime->isa,
                          .end = UINT64_MAX,
                          .most_bytes = UINT64_MAX,
-                         .lines = self->data_lines};
+                         .lines = self->top.data_lines};
     if (table->schema.count == 0) {
         return OK;
     }
@@ -193,18 +93,15 @@ static void note_progress(TextTable *self, bool is_done) {
     if (!self->table.schema.is_stream) {
         const uint64_t offset = offset_among_rows(self);
         extent->stop = self->is_converted ? converted_piece_stop(&self->window, offset) : offset;
-        done = min_u64(is_done              ? piece->end
-                       : self->is_converted ? done
-                                            : offset,
-                       piece->end) -
-               piece->begin;
+        const uint64_t reached = self->is_converted ? done : offset;
+        done = (is_done ? piece->end : min_u64(reached, piece->end)) - piece->begin;
     }
     self->runtime->counters.bytes_read += done - self->bytes_counted;
     self->bytes_counted = done;
     extent->done = self->file->is_pipe ? done : min_u64(done, piece->end - piece->begin);
     extent->lines = self->scanner.lines;
-    extent->has_failed_on_row |=
-        self->scanner.has_endless_row || self->window.failure.status == MPIMR_ERROR_USAGE;
+    const bool is_misencoded = self->window.failure.status == MPIMR_ERROR_USAGE;
+    extent->has_failed_on_row |= self->scanner.has_endless_row || is_misencoded;
 }
 
 /* In the window. Records that begin here or later are the next piece's. */
@@ -268,7 +165,8 @@ static void origin(Table *table, uint32_t row, RowOrigin *found) {
 
 static void describe(Table *table, Buffer *out) {
     const TextTable *const self = (const TextTable *)table;
-    describe_layout(&self->found, stream_facts(self->window.stream), self->lines_above, out);
+    describe_layout(&self->top.found, stream_facts(self->window.stream), self->top.lines_above,
+                    out);
 }
 
 static void close_table(Table *table) {
@@ -298,12 +196,20 @@ Status text_table_open(Runtime *runtime, const InputFile *file, int fd, const In
     self->window.keeps_end_mark = options->lines;
     const StreamSource source = {file->path, fd, file->is_pipe, file->size, options->encoding};
     Status status = stream_open(&source, &self->window.stream, err);
-    status = status == OK ? read_top(self, options, err) : status;
+    status = status == OK
+                 ? top_read(runtime, file, options, &self->window, &self->arena, &self->top, err)
+                 : status;
     if (status != OK) {
         close_table(&self->table);
         return status;
     }
-    self->table.schema = self->found.schema;
+    self->table.schema = self->top.found.schema;
+    self->ending =
+        (Ending){.runtime = runtime,
+                 .file = file,
+                 .found = &self->top.found,
+                 .data_offset = self->top.data_offset,
+                 .has_totals = self->top.is_job_output ? CHOICE_NO : options->has_totals};
     self->is_converted = converted_piece_suits(&self->window, file);
     self->table.schema.is_stream =
         !stream_facts(self->window.stream).can_seek && !self->is_converted;
@@ -320,5 +226,5 @@ TextBlock text_table_block(const Table *table) {
 }
 
 void text_table_pack_layout(const Table *table, Buffer *out) {
-    fed_table_pack(&((const TextTable *)table)->found.layout, out);
+    fed_table_pack(&((const TextTable *)table)->top.found.layout, out);
 }
