@@ -20,6 +20,11 @@ typedef enum Storage {
     STORE_TEXT    /* sizes[i] bytes at texts[i] */
 } Storage;
 
+/* The usual one for values of a binary type. */
+static inline Storage storage_of(Type type) {
+    return type == TYPE_TEXT ? STORE_TEXT : type_is_float(type) ? STORE_REAL : STORE_INT;
+}
+
 /* Zero-initialise it. After vector_prepare() a producer may point the arrays at memory of its own
  * that has the same padding. Consumers never write. */
 typedef struct Vector {

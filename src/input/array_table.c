@@ -163,10 +163,7 @@ static Status load(Table *table, uint32_t column, const uint32_t *rows, uint32_t
                    Error *err) {
     ArrayTable *const self = (ArrayTable *)table;
     const Type type = self->columns[column].field.type;
-    const Storage storage = type == TYPE_TEXT     ? STORE_TEXT
-                            : type_is_float(type) ? STORE_REAL
-                                                  : STORE_INT;
-    TRY(vector_prepare(out, storage, count, err));
+    TRY(vector_prepare(out, storage_of(type), count, err));
     if (column < table->schema.count - EXTRA_COLUMNS) {
         const NamedArray *const named = &self->arrays[column];
         return type == TYPE_TEXT ? load_texts(self, named, rows, out, err)

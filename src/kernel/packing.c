@@ -6,42 +6,20 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
-static IntRange range(const int64_t *ints, size_t count) {
-    int64_t least = 0;
-    int64_t most = 0;
-    for (size_t i = 0; i < count; i++) {
-        least = ints[i] < least ? ints[i] : least;
-        most = ints[i] > most ? ints[i] : most;
-    }
-    return (IntRange){least, most};
-}
-
-#define CONVERT(To, to, From, from)                      \
-    for (size_t i = 0; i < count; i++) {                 \
-        ((To *)(to))[i] = (To)((const From *)(from))[i]; \
+#define NARROW(To)                       \
+    for (size_t i = 0; i < count; i++) { \
+        ((To *)out)[i] = (To)ints[i];    \
     }
 
 static void narrow(const int64_t *restrict ints, size_t count, size_t width, void *restrict out) {
     if (width == 1) {
-        CONVERT(int8_t, out, int64_t, ints)
+        NARROW(int8_t)
     } else if (width == 2) {
-        CONVERT(int16_t, out, int64_t, ints)
+        NARROW(int16_t)
     } else if (width == 4) {
-        CONVERT(int32_t, out, int64_t, ints)
+        NARROW(int32_t)
     } else {
         memcpy(out, ints, count * sizeof *ints);
-    }
-}
-
-static void widen(const void *restrict from, size_t count, size_t width, int64_t *restrict ints) {
-    if (width == 1) {
-        CONVERT(int64_t, ints, int8_t, from)
-    } else if (width == 2) {
-        CONVERT(int64_t, ints, int16_t, from)
-    } else if (width == 4) {
-        CONVERT(int64_t, ints, int32_t, from)
-    } else {
-        memcpy(ints, from, count * sizeof *ints);
     }
 }
 
@@ -108,9 +86,7 @@ static void shuffle(const char *elements, size_t count, size_t width, char *out)
     }
 }
 
-const PackingKernels KERNEL_TABLE(packing) = {.range = range,
-                                              .narrow = narrow,
-                                              .widen = widen,
+const PackingKernels KERNEL_TABLE(packing) = {.narrow = narrow,
                                               .divide = divide,
                                               .fill_missing = fill_missing,
                                               .pad = pad,

@@ -3,15 +3,9 @@
 
 #include "kernel/lines.h"
 
-typedef struct IntRange {
-    int64_t least, most; /* zero lies within it */
-} IntRange;
-
 typedef struct PackingKernels {
-    IntRange (*range)(const int64_t *ints, size_t count);
-    /* To and from signed integers of 1, 2, 4 or 8 bytes, aligned to their width. */
+    /* To signed integers of 1, 2, 4 or 8 bytes, aligned to their width. */
     void (*narrow)(const int64_t *ints, size_t count, size_t width, void *out);
-    void (*widen)(const void *from, size_t count, size_t width, int64_t *ints);
     /* ints[i] / unit, for magnitudes below 2^51. */
     void (*divide)(const int64_t *ints, size_t count, double unit, double *out);
     /* Gives the elements of 8 bytes whose `missing` is 1 the bits of `fill`. */

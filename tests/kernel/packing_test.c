@@ -1,3 +1,4 @@
+#include "kernel/elements.h"
 #include "kernel/packing.h"
 #include "support/unit.h"
 
@@ -19,13 +20,10 @@ static void integers_survive_narrowing(void) {
             int64_t wide[COUNT];
             draw_ints(ints, 8 * width);
             kernels->narrow(ints, COUNT, width, narrow);
-            kernels->widen(narrow, COUNT, width, wide);
+            element_kernels(isa)->widen(wide, (const char *)narrow, (Machine)__builtin_ctzl(width),
+                                        COUNT);
             CU_ASSERT_EQUAL(memcmp(ints, wide, sizeof ints), 0);
             CU_ASSERT_EQUAL(memcmp((char *)narrow + width, &ints[1], width), 0);
-            ints[5] = INT64_MIN;
-            ints[COUNT - 1] = INT64_MAX;
-            const IntRange range = kernels->range(ints, COUNT);
-            CU_ASSERT(range.least == INT64_MIN && range.most == INT64_MAX);
         }
     }
 }

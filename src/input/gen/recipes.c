@@ -232,10 +232,7 @@ const Recipe *recipe_find(const char *name) {
 Status recipe_load(const Recipe *recipe, uint32_t column, const Draw *draw, uint32_t count,
                    Vector *out, Error *err) {
     const ColumnRecipe *const how = &recipe->columns[column];
-    const Storage storage = how->type == TYPE_TEXT     ? STORE_TEXT
-                            : type_is_float(how->type) ? STORE_REAL
-                                                       : STORE_INT;
-    TRY(vector_prepare(out, storage, count, err));
+    TRY(vector_prepare(out, storage_of(how->type), count, err));
     const uint64_t stream = column_stream(draw, column);
     for (uint32_t row = 0; row < count; row++) {
         out->ints[row] = (int64_t)random_at(stream, draw->positions[row]);

@@ -1,6 +1,7 @@
 #include "output/typed/encode.h"
 
 #include "kernel/packing.h"
+#include "kernel/totals.h"
 #include "output/typed/numbers.h"
 
 #include <math.h>
@@ -22,8 +23,8 @@ static void encode_integers(Isa isa, const Vector *values, Layout layout, void *
 
 static bool divides_exactly(Isa isa, const Vector *values) {
     const int64_t limit = INT64_C(1) << 51;
-    const IntRange range = packing_kernels(isa)->range(values->ints, values->rows);
-    return range.least > -limit && range.most < limit;
+    const IntRange range = total_kernels(isa)->range(values->ints, values->rows);
+    return range.low > -limit && range.high < limit;
 }
 
 static void encode_doubles(Isa isa, const Vector *values, double *out) {

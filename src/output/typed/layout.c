@@ -1,6 +1,6 @@
 #include "output/typed/layout.h"
 
-#include "kernel/packing.h"
+#include "kernel/totals.h"
 
 #include <math.h>
 
@@ -62,8 +62,8 @@ uint64_t layout_facts(Isa isa, const Vector *values, Type type) {
         return facts | (has_value ? FACT_NO_INT64 : 0);
     }
     if (values->storage == STORE_INT) {
-        const IntRange range = packing_kernels(isa)->range(values->ints, values->rows);
-        if (range.least >= -EXACT_INTEGERS && range.most <= EXACT_INTEGERS) {
+        const IntRange range = total_kernels(isa)->range(values->ints, values->rows);
+        if (range.low >= -EXACT_INTEGERS && range.high <= EXACT_INTEGERS) {
             return facts | (has_fraction(values) ? FACT_NO_INT64 : 0) |
                    (type == TYPE_UINT64 && has_zero(values) ? FACT_LEAST : 0);
         }

@@ -1,6 +1,8 @@
 #include "output/typed/stash.h"
 
+#include "kernel/elements.h"
 #include "kernel/packing.h"
+#include "kernel/totals.h"
 
 enum { RECORD_BYTES = 256 << 10, ALIGNMENT = _Alignof(Number) };
 
@@ -29,7 +31,7 @@ static void put_bytes(Buffer *record, const void *bytes, size_t size) {
 }
 
 static uint8_t narrowest(IntRange range) {
-    const int64_t reach = ~range.least > range.most ? ~range.least : range.most;
+    const int64_t reach = ~range.low > range.high ? ~range.low : range.high;
     return reach <= INT8_MAX ? 1 : reach <= INT16_MAX ? 2 : reach <= INT32_MAX ? 4 : 8;
 }
 
@@ -39,7 +41,7 @@ static Status put_column(Isa isa, Buffer *record, const Vector *vector, Error *e
     const bool is_text = vector->storage == STORE_TEXT;
     int64_t sizes[SLICE_ROWS];
     if (is_text) {
-        kernels->widen(vector->sizes, rows, sizeof *vector->sizes, sizes);
+        element_kernels(isa)->widen(sizes, (const char *)vector->sizes, MACHINE_U32, rows);
     }
     const int64_t *const ints = is_text                        ? sizes
                                 : vector->storage == STORE_INT ? vector->ints
@@ -48,7 +50,8 @@ static Status put_column(Isa isa, Buffer *record, const Vector *vector, Error *e
     const Heading heading = {.storage = vector->storage,
                              .rows = rows,
                              .scale = vector->scale,
-                             .width = ints ? narrowest(kernels->range(ints, rows)) : (uint8_t)whole,
+                             .width = ints ? narrowest(total_kernels(isa)->range(ints, rows))
+                                           : (uint8_t)whole,
                              .has_mask = vector->missing && memchr(vector->missing, 1, rows)};
     put_bytes(record, &heading, sizeof heading);
     put_bytes(record, vector->missing, heading.has_mask ? rows : 0);
@@ -122,7 +125,8 @@ static Status take_column(Stash *stash, Slice *slice, Vector *vector, Error *err
     if (!vector->ints) {
         return fail_memory(err);
     }
-    packing_kernels(slice->isa)->widen(values, rows, heading.width, vector->ints);
+    const Machine stored = (Machine)(MACHINE_I8 + __builtin_ctz(heading.width));
+    element_kernels(slice->isa)->widen(vector->ints, values, stored, rows);
     return heading.storage == STORE_TEXT ? take_texts(stash, slice, vector->ints, vector, err) : OK;
 }
 
