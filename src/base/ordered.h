@@ -39,6 +39,20 @@ static inline bool padded_text_precedes(Text a, Text b) {
     return __builtin_expect(prefix_a == prefix_b, 0) ? text_compare(a, b) < 0 : prefix_a < prefix_b;
 }
 
+/* Neighbours in order mostly differ near their ends, and short ones need no call. */
+static inline bool padded_texts_equal(Text a, Text b) {
+    const size_t word = sizeof(uint64_t);
+    if (a.size != b.size) {
+        return false;
+    }
+    if (a.size <= 2 * word) {
+        const char *const mask = leading_bytes_mask(a.size);
+        return !((load_u64(a.data) ^ load_u64(b.data)) & load_u64(mask)) &
+               !((load_u64(a.data + word) ^ load_u64(b.data + word)) & load_u64(mask + word));
+    }
+    return load_u64(a.data + a.size - word) == load_u64(b.data + a.size - word) && text_equal(a, b);
+}
+
 /* Neighbouring doubles give neighbouring integers, and both zeros give 0. */
 static inline int64_t ordered_real(double real) {
     const int64_t bits = (int64_t)load_u64(&real);

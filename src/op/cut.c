@@ -1,5 +1,6 @@
 #include "op/cut.h"
 
+#include "base/ordered.h"
 #include "comm/comm.h"
 
 static inline Text ranked_group(Text key) {
@@ -9,13 +10,13 @@ static inline Text ranked_group(Text key) {
 }
 
 static inline bool continues_group(const Cut *cut, Text key) {
-    return cut->last.size &&
-           (!cut->spec->group_count || text_equal(ranked_group(key), ranked_group(cut->last)));
+    return cut->last.size && (!cut->spec->group_count ||
+                              padded_texts_equal(ranked_group(key), ranked_group(cut->last)));
 }
 
 static inline bool ties_with_last(const Cut *cut, Text key) {
     return (cut->spec->ties || cut->spec->distinct) && cut->last.size &&
-           text_equal(ranked_values(cut->spec, key), ranked_values(cut->spec, cut->last));
+           padded_texts_equal(ranked_values(cut->spec, key), ranked_values(cut->spec, cut->last));
 }
 
 bool cut_keeps(Cut *cut, Text key) {
@@ -91,6 +92,16 @@ static void pass_rank(Cut *cut, Text first, Record end) {
     cut->ahead = ahead;
 }
 
+/* Without groups and repeats, all of a rank's records stay if its last does. */
+static bool keeps_last(Cut cut, Text summary) {
+    if (!summary.size || cut.spec->group_count || cut.spec->distinct) {
+        return false;
+    }
+    const Text first = record_take(&summary).key;
+    pass_rank(&cut, first, record_take(&summary));
+    return cut.ahead < cut.spec->limit;
+}
+
 Status cut_across_ranks(Runtime *runtime, Cut *cut, Sorter *sorter, Pile *kept, Error *err) {
     Cut local = {.spec = cut->spec};
     Buffer summary = {0};
@@ -104,6 +115,7 @@ Status cut_across_ranks(Runtime *runtime, Cut *cut, Sorter *sorter, Pile *kept, 
             const Text first = record_take(&lower).key;
             pass_rank(cut, first, record_take(&lower));
         }
+        cut->keeps_all = keeps_last(*cut, buffer_text(&summary));
         status = comm_agree(runtime, save_last(cut, err), err);
     }
     cut_free(&local);

@@ -16,6 +16,7 @@ typedef struct Cut {
     Text last;      /* the key before; empty at the start */
     uint64_t count; /* rows, or distinct values, in its group so far */
     uint64_t ahead; /* those of them that rank strictly higher than it */
+    bool keeps_all; /* of the records that cut_across_ranks() left on this rank */
     Buffer saved;
 } Cut;
 
@@ -24,7 +25,7 @@ static inline Text ranked_values(const RankSpec *spec, Text key) {
     return (Text){key.data, key.size - POSITION_BYTES - (spec->group_count ? GROUP_SIZE_BYTES : 0)};
 }
 
-/* Whether the next record stays. Its key must last until the next call. */
+/* Whether the next record stays. Its key is padded, and must last until the next call. */
 bool cut_keeps(Cut *cut, Text key);
 /* Whether no later record can stay. */
 bool cut_is_over(const Cut *cut);

@@ -84,12 +84,14 @@ static uint64_t agree_on_room(Runtime *runtime, const RankSpec *spec, bool is_re
 
 static Status reduce(Runtime *runtime, Merger *merger, Buffer *element, Pile *list, bool *is_final,
                      Error *err) {
-    const size_t unused = HEADER + merger->room - element->size;
+    /* Padded, since MPI makes copies of just this size. */
+    const size_t size = HEADER + merger->room + READ_PAD;
+    const size_t unused = size - element->size;
     char *const rest = buffer_room(element, unused);
     merger->merged = malloc(merger->room + 1);
     TRY(comm_agree(runtime, rest && merger->merged ? OK : fail_memory(err), err));
     memset(rest, 0, unused);
-    comm_reduce(runtime, element->data, HEADER + merger->room, merge_elements, merger);
+    comm_reduce(runtime, element->data, size, merge_elements, merger);
     Text merged = runtime->rank ? (Text){0} : element_list(element->data);
     *is_final = comm_max(runtime, merged.size) != OVERFLOWED;
     if (!*is_final) {

@@ -1,5 +1,6 @@
 #include "op/order_watch.h"
 
+#include "base/ordered.h"
 #include "comm/comm.h"
 
 enum { LONGEST_KEY = 4 << 10 }; /* two of each rank's are gathered */
@@ -12,7 +13,7 @@ void order_watch_free(OrderWatch *watch) {
 static void keep_key(OrderWatch *watch, Buffer *kept, Text key) {
     kept->size = 0;
     buffer_append(kept, key.data, min_u64(key.size, LONGEST_KEY));
-    watch->is_broken |= key.size > LONGEST_KEY;
+    watch->is_broken |= key.size > LONGEST_KEY || kept->failed;
 }
 
 void order_watch_add(OrderWatch *watch, const Record *records, uint32_t count) {
@@ -22,10 +23,10 @@ void order_watch_add(OrderWatch *watch, const Record *records, uint32_t count) {
     if (!watch->has_keys) {
         keep_key(watch, &watch->first, records->key);
     }
+    Text before = watch->has_keys ? buffer_text(&watch->last) : records->key;
     watch->has_keys = true;
-    Text before = buffer_text(&watch->last);
     for (uint32_t i = 0; i < count && !watch->is_broken; before = records[i++].key) {
-        watch->is_broken = text_compare(before, records[i].key) > 0;
+        watch->is_broken = padded_text_precedes(records[i].key, before);
     }
     keep_key(watch, &watch->last, before);
 }
@@ -51,7 +52,7 @@ Status order_watch_agree(OrderWatch *watch, Runtime *runtime, size_t tail, bool 
     if (comm_max(runtime, watch->is_broken)) {
         return OK;
     }
-    Buffer mine = {.failed = watch->first.failed || watch->last.failed};
+    Buffer mine = {0};
     Buffer all = {0};
     if (watch->has_keys) {
         record_append(

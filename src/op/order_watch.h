@@ -13,6 +13,7 @@ typedef struct OrderWatch {
 
 void order_watch_free(OrderWatch *watch);
 
+/* The keys are padded. */
 void order_watch_add(OrderWatch *watch, const Record *records, uint32_t count);
 /* Collective. Keys on different ranks must also differ before their last `tail` bytes. */
 Status order_watch_agree(OrderWatch *watch, Runtime *runtime, size_t tail, bool *is_in_order,

@@ -296,7 +296,7 @@ static Status next_kept(Ranker *ranker, Record *records, uint32_t *count, Error 
     for (uint32_t taken = 1; taken && !*count && !cut_is_over(&ranker->cut);) {
         TRY(pile_take_records(&ranker->kept, &ranker->unread, records, &taken, err));
         *count = taken;
-        TRY(cut_records(&ranker->cut, records, count, records, err));
+        TRY(ranker->cut.keeps_all ? OK : cut_records(&ranker->cut, records, count, records, err));
     }
     return OK;
 }

@@ -41,7 +41,7 @@ uint32_t shortlist_admit(Shortlist *shortlist, const Text *keys, uint32_t count,
     const Text values = ranked_values(shortlist->spec, bound);
     for (uint32_t i = 0; i < passing && !shortlist->is_bound_beaten; i++) {
         shortlist->is_bound_beaten =
-            padded_text_precedes(ranked_values(shortlist->spec, keys[passed[i]]), values);
+            !padded_texts_equal(ranked_values(shortlist->spec, keys[passed[i]]), values);
     }
     return passing;
 }
@@ -174,7 +174,7 @@ static Status find_common_pivot(Shortlist *shortlist, Error *err) {
     TRY(agree_on_pivot(shortlist, total, pivot, err));
     uint64_t count = 0;
     const Status status = count_up_to_pivot(&shortlist->pile, buffer_text(pivot), &count, err);
-    if (comm_sum(runtime, count) < shortlist->spec->limit) {
+    if (comm_sum(runtime, count) < shortlist->spec->limit || count == shortlist->pile.count) {
         pivot->size = 0;
     }
     return comm_agree(runtime, status, err);

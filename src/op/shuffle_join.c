@@ -1,5 +1,6 @@
 #include "op/shuffle_join.h"
 
+#include "base/ordered.h"
 #include "comm/comm.h"
 #include "op/hot_keys.h"
 #include "op/outbox.h"
@@ -241,7 +242,7 @@ static Status answer(ShuffleJoin *join, uint64_t left, Error *err) {
 static Status meet(ShuffleJoin *join, const Record *record, Error *err) {
     const Tail tail = tail_of(record->key);
     const Text key = {record->key.data, record->key.size - sizeof tail};
-    const bool is_current = text_equal(key, buffer_text(&join->key));
+    const bool is_current = padded_texts_equal(key, buffer_text(&join->key));
     if (tail.side == SIDE_LEFT) {
         return is_current ? answer(join, tail.big_endian_position, err) : OK;
     }

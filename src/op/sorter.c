@@ -52,7 +52,7 @@ void sorter_keep_together(Sorter *sorter, size_t tail) {
 Status sorter_add(Sorter *sorter, const Record *records, uint32_t count, Error *err) {
     order_watch_add(&sorter->watch, records, count);
     for (uint32_t i = 0; i < count; i++) {
-        TRY(pile_add(&sorter->added, records[i], err));
+        TRY(pile_add_padded(&sorter->added, records[i], err));
         owners_expect(&sorter->owners, records[i].key, record_weight(records[i]));
     }
     return OK;

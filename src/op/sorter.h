@@ -19,7 +19,7 @@ void sorter_free(Sorter *sorter); /* NULL is fine */
  * its tail, no key may begin another. */
 void sorter_keep_together(Sorter *sorter, size_t tail);
 
-/* Local: it sends nothing. */
+/* Local: it sends nothing. Keys and values are padded. */
 Status sorter_add(Sorter *sorter, const Record *records, uint32_t count, Error *err);
 /* Collective: the shuffle, in bounded rounds. */
 Status sorter_finish(Sorter *sorter, Status so_far, Error *err);

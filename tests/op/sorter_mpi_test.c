@@ -1,5 +1,6 @@
 #include "base/arena.h"
 #include "base/ordered.h"
+#include "base/vector.h"
 #include "comm/comm.h"
 #include "kernel/isa.h"
 #include "op/sorter.h"
@@ -176,8 +177,9 @@ static void keys_that_differ_in_their_tails_stay_together(void) {
     ASSERT_OK(sorter_create(runtime, NULL, NULL, &sorter, &err));
     sorter_keep_together(sorter, sizeof(uint64_t));
     for (uint64_t i = 0, seed = (uint64_t)runtime->rank; i < (uint64_t)HEADS * EACH; i++) {
-        const uint64_t key[] = {i % HEADS, unit_random(&seed)};
-        ASSERT_OK(sorter_add(sorter, &(Record){.key = {(const char *)key, sizeof key}}, 1, &err));
+        const uint64_t key[2 + READ_PAD / sizeof i] = {i % HEADS, unit_random(&seed)};
+        const Record record = {{(const char *)key, 2 * sizeof *key}, {EMPTY_TEXT, 0}};
+        ASSERT_OK(sorter_add(sorter, &record, 1, &err));
     }
     ASSERT_OK(sorter_finish(sorter, OK, &err));
     uint64_t held = 0;

@@ -80,12 +80,15 @@ class Trials:
 
     def run(self, args: str, fault: Fault | None, feed: str, releases: bool) -> tuple[int, str]:
         *launcher, program = on_ranks(self.program, self.ranks)
-        command = [*(UNPRIVILEGED if os.geteuid() == 0 else []), *launcher, "env", "TMPDIR=spill"]
+        command = [*(UNPRIVILEGED if os.geteuid() == 0 else []), *launcher]
+        # Behind the launcher, since MPICH's gives up on input that comes faster than it is read.
+        command += ["sh", "-c", f'({feed}) 2>/dev/null | "$@"', "sh"] if feed else []
+        command += ["env", "TMPDIR=spill"]
         sanitizer = os.environ.get("ASAN_OPTIONS", "")
         command += [f"ASAN_OPTIONS={sanitizer}:verify_asan_link_order=0:quarantine_size_mb=16"]
         command += [*(self.preload(fault) if fault else []), program]
         command += [*shlex.split(args), "--overwrite", "--quiet"]
-        return supervise(command, fault.then if fault else None, feed, releases)
+        return supervise(command, fault.then if fault else None, releases)
 
 
 @contextmanager
@@ -98,18 +101,17 @@ def started(command: Sequence[str], **options: Any) -> Iterator[subprocess.Popen
 
 
 def supervise(
-    command: Sequence[str], then: Callable[[int, int], object] | None, feed: str, releases: bool
+    command: Sequence[str], then: Callable[[int, int], object] | None, releases: bool
 ) -> tuple[int, str]:
     """Runs `command` within the caps on time and memory, and gives its status and messages."""
     held = Path("held")
     with (
         tempfile.TemporaryDirectory(prefix="mpimr-") as scratch,
         tempfile.TemporaryFile("w+", errors="backslashreplace") as log,
-        started(["sh", "-c", feed], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as feeder,
         started(
             command,
             env={**os.environ, **MPI_SETTINGS, **dict.fromkeys(SCRATCH, scratch)},
-            stdin=feeder.stdout,
+            stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=log,
         ) as process,

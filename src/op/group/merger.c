@@ -1,5 +1,7 @@
 #include "op/group/merger.h"
 
+#include "base/ordered.h"
+
 void merger_free(Merger *merger) {
     buffer_free(&merger->last_key);
     buffer_free(&merger->keys);
@@ -24,15 +26,6 @@ static inline Status start_group(Merger *merger, Text key, Error *err) {
     return OK;
 }
 
-/* Neighbours in order mostly differ near their ends. */
-static inline bool are_same_keys(Text a, Text b) {
-    const size_t word = sizeof(uint64_t);
-    return a.size == b.size &&
-           (a.size < word ||
-            load_u64(a.data + a.size - word) == load_u64(b.data + a.size - word)) &&
-           text_equal(a, b);
-}
-
 /* Takes the records at hand, up to the first of a group that the batch has no room for. */
 static Status merge_records(Merger *merger, Error *err) {
     States *const states = merger->states;
@@ -42,7 +35,7 @@ static Status merge_records(Merger *merger, Error *err) {
     const Record *record = merger->records;
     for (const Record *const end = record + merger->record_count; record < end; record++) {
         const Text key = partial_key(record->value);
-        if (!merger->groups || !are_same_keys(record->key, last_key)) {
+        if (!merger->groups || !padded_texts_equal(record->key, last_key)) {
             if (merger->groups == BATCH_ROWS || (merger->groups && bytes > merger->batch_bytes)) {
                 break;
             }

@@ -14,7 +14,7 @@ typedef enum Walk { WALK_TO_SURVEY, WALK_TO_SAMPLE, WALK_TO_SEND } Walk;
 
 static Status send_records(Grouper *grouper, const uint64_t *words, Error *err) {
     const PartialReader *const reader = &grouper->reader;
-    char keys[BATCH_ROWS][sizeof *words];
+    char keys[BATCH_ROWS + VECTOR_PAD][sizeof *words];
     for (uint32_t i = 0; i < reader->count; i++) {
         store_ordered(keys[i], words[i]);
         grouper->records[i] = (Record){{keys[i], sizeof *keys}, reader->records[i]};
