@@ -233,7 +233,7 @@ SECTIONS: dict[str, list[Job]] = {
         hdf5_summed("h5-sums", "HDF5 contiguous: department sums", data.SALARIES_H5, 3,
                     "column_sums deptno sal"),
         Race("h5-top", "HDF5 contiguous: top 10", [data.SALARIES_H5], TOP_SALARY,
-             [NumPy("top_rows sal")], 1, needs=["sal"]),
+             [NumPy("top_rows sal")], 2, needs=["sal"]),
         Race("h5gzip-top", "HDF5 shuffle + gzip: top 10", [data.EMP_GZIP_H5], "topn -k 10 {0}",
              [NumPy("top_rows sal")], 3, ["empno", "sal"]),
         hdf5_summed("h5gzip-sums", "HDF5 shuffle + gzip: department sums", data.EMP_GZIP_H5, 3,
@@ -303,7 +303,7 @@ SECTIONS: dict[str, list[Job]] = {
         summed("exponents", "Floats with exponents", data.EXPONENTS, 2, "key", "amount"),
         summed("non-ascii", "Non-ASCII keys", data.NON_ASCII, 2, "key", "amount"),
         summed("wide", "300 columns", data.WIDE, 2, "x7", "x250"),
-        summed("gzip-one", "One gzip file", data.ONE_GZIP, 1, "key", "amount"),
+        summed("gzip-one", "One gzip file", data.ONE_GZIP, 2, "key", "amount"),
         summed("gzip-many", "32 gzip files", data.MANY_GZIP, 2, "key", "amount"),
     ],
     "hdf5": [

@@ -26,6 +26,39 @@ static void doubt_points(CellRun run) {
     }
 }
 
+/* The kernel reads the formats that only settle the order of day, month and year. It takes more
+ * spellings than one format does, so cells of any other shape are left to strptime(). */
+static void read_formatted_dates(const CellReader *reader) {
+    static const char FIELDS[][4] = {
+        [DATE_ORDER_UNKNOWN] = "Ymd", [DATE_DAY_FIRST] = "dmY", [DATE_MONTH_FIRST] = "mdY"};
+    enum { DAY_FORMAT = 8, DAY_SIZE = 10, TIME_SIZE = 19 };
+    const CellRun run = reader->run;
+    const char *const format = reader->style->date_format;
+    const char *const time = format + DAY_FORMAT;
+    const char mark = format[2];
+    DateOrder order = DATE_ORDER_UNKNOWN;
+    for (; order < COUNT_OF(FIELDS); order++) {
+        const char day[] = {'%', FIELDS[order][0], mark, '%', FIELDS[order][1], mark,
+                            '%', FIELDS[order][2]};
+        if (mark != '%' && strncmp(format, day, sizeof day) == 0) {
+            break;
+        }
+    }
+    if (order == COUNT_OF(FIELDS) || !mark || (*time && strcmp(time + 1, "%H:%M:%S") != 0)) {
+        memset(run.tags, TAG_UNREAD, run.count);
+        return;
+    }
+    reader->kernels->read_dates(&run, order);
+    const size_t first = order == DATE_ORDER_UNKNOWN ? 4 : 2;
+    for (uint32_t row = 0; row < run.count; row++) {
+        const char *const text = run.texts[row];
+        const bool fits = (text[first] == mark) & (text[first + 3] == mark) &
+                          (*time ? (run.sizes[row] == TIME_SIZE) & (text[DAY_SIZE] == *time)
+                                 : run.sizes[row] == DAY_SIZE);
+        run.tags[row] = fits && !run.tags[row] ? 0 : TAG_UNREAD;
+    }
+}
+
 void cell_run_start(const CellReader *reader) {
     const CellKernels *const kernels = reader->kernels;
     if (!reader->is_date) {
@@ -36,7 +69,7 @@ void cell_run_start(const CellReader *reader) {
     } else if (!reader->style->date_format[0]) {
         kernels->read_dates(&reader->run, reader->style->date_order);
     } else {
-        memset(reader->run.tags, TAG_UNREAD, reader->run.count);
+        read_formatted_dates(reader);
     }
 }
 

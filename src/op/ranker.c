@@ -280,9 +280,10 @@ Status ranker_finish(Ranker *ranker, Status so_far, Error *err) {
         free_sorter(ranker);
         return OK;
     }
-    const Status status = spec->group_count
-                              ? group_list_drain(ranker->group_list, ranker->sorter, err)
-                              : shortlist_drain(&ranker->shortlist, ranker->sorter, err);
+    const Status status =
+        spec->group_count     ? group_list_drain(ranker->group_list, ranker->sorter, err)
+        : has_shortlist(spec) ? shortlist_drain(&ranker->shortlist, ranker->sorter, err)
+                              : OK;
     end_offers(ranker);
     TRY(sorter_finish(ranker->sorter, status, err));
     if (spec->limit != NO_LIMIT || spec->distinct) {

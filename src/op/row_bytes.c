@@ -9,14 +9,16 @@ static void add_sizes(uint64_t *restrict totals, const uint32_t *restrict sizes,
 Status row_bytes_begin(RowBytes *bytes, Batch batch, uint32_t columns, size_t fixed,
                        size_t per_byte, Error *err) {
     uint64_t text_sizes[BATCH_ROWS];
-    memset(text_sizes, 0, batch.rows * sizeof *text_sizes);
+    bool has_text = false;
     for (uint32_t column = 0; column < columns; column++) {
         if (batch.columns[column]->storage == STORE_TEXT) {
+            memset(text_sizes, 0, has_text ? 0 : batch.rows * sizeof *text_sizes);
             add_sizes(text_sizes, batch.columns[column]->sizes, batch.rows);
+            has_text = true;
         }
     }
     uint64_t total = 0;
-    for (uint32_t row = 0; row < batch.rows; row++) {
+    for (uint32_t row = 0; has_text && row < batch.rows; row++) {
         total += text_sizes[row];
     }
     fixed += ROW_BYTES_SLACK;
@@ -27,7 +29,7 @@ Status row_bytes_begin(RowBytes *bytes, Batch batch, uint32_t columns, size_t fi
     bytes->count = batch.rows;
     for (uint32_t row = 0; row < batch.rows; row++) {
         bytes->rows[row].data = bytes->ends[row] = next;
-        next += fixed + text_sizes[row] * per_byte;
+        next += fixed + (has_text ? text_sizes[row] * per_byte : 0);
     }
     return OK;
 }

@@ -172,8 +172,11 @@ static Status find_common_pivot(Shortlist *shortlist, Error *err) {
         return OK;
     }
     TRY(agree_on_pivot(shortlist, total, pivot, err));
-    uint64_t count = 0;
-    const Status status = count_up_to_pivot(&shortlist->pile, buffer_text(pivot), &count, err);
+    const bool do_all_reach = shortlist->bound.size &&
+                              text_compare(buffer_text(&shortlist->bound), buffer_text(pivot)) <= 0;
+    uint64_t count = do_all_reach ? shortlist->pile.count : 0;
+    const Status status =
+        do_all_reach ? OK : count_up_to_pivot(&shortlist->pile, buffer_text(pivot), &count, err);
     if (comm_sum(runtime, count) < shortlist->spec->limit || count == shortlist->pile.count) {
         pivot->size = 0;
     }
@@ -190,13 +193,14 @@ Status shortlist_merge(Shortlist *shortlist, bool *is_final, Error *err) {
 }
 
 Status shortlist_drain(Shortlist *shortlist, Sorter *sorter, Error *err) {
+    if (!shortlist->pivot.size) {
+        return sorter_adopt(sorter, &shortlist->pile, err);
+    }
     Record records[RECORD_BATCH];
     Text unread = {0};
     for (uint32_t taken = 1; taken;) {
         TRY(pile_take_records(&shortlist->pile, &unread, records, &taken, err));
-        const uint32_t count =
-            shortlist->pivot.size ? keep_up_to_pivot(&shortlist->pivot, records, taken) : taken;
-        TRY(sorter_add(sorter, records, count, err));
+        TRY(sorter_add(sorter, records, keep_up_to_pivot(&shortlist->pivot, records, taken), err));
     }
     return OK;
 }

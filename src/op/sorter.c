@@ -49,13 +49,35 @@ void sorter_keep_together(Sorter *sorter, size_t tail) {
     sorter->owners.tail = tail;
 }
 
-Status sorter_add(Sorter *sorter, const Record *records, uint32_t count, Error *err) {
+static void note_records(Sorter *sorter, const Record *records, uint32_t count) {
     order_watch_add(&sorter->watch, records, count);
     for (uint32_t i = 0; i < count; i++) {
-        TRY(pile_add_padded(&sorter->added, records[i], err));
         owners_expect(&sorter->owners, records[i].key, record_weight(records[i]));
     }
+}
+
+Status sorter_add(Sorter *sorter, const Record *records, uint32_t count, Error *err) {
+    note_records(sorter, records, count);
+    for (uint32_t i = 0; i < count; i++) {
+        TRY(pile_add_padded(&sorter->added, records[i], err));
+    }
     return OK;
+}
+
+Status sorter_adopt(Sorter *sorter, Pile *pile, Error *err) {
+    sorter->added = *pile;
+    *pile = (Pile){.runtime = sorter->runtime};
+    for (;;) {
+        Text block = {0};
+        TRY(pile_read(&sorter->added, &block, err));
+        if (!block.size) {
+            return OK;
+        }
+        while (block.size) {
+            note_records(sorter, sorter->records,
+                         records_take(&block, sorter->records, RECORD_BATCH));
+        }
+    }
 }
 
 static void route_records(void *context, const Record *records, uint32_t count, uint32_t *ranks) {

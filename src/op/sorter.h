@@ -21,6 +21,8 @@ void sorter_keep_together(Sorter *sorter, size_t tail);
 
 /* Local: it sends nothing. Keys and values are padded. */
 Status sorter_add(Sorter *sorter, const Record *records, uint32_t count, Error *err);
+/* The same for a whole pile, which it takes over. Nothing else may be added. */
+Status sorter_adopt(Sorter *sorter, Pile *pile, Error *err);
 /* Collective: the shuffle, in bounded rounds. */
 Status sorter_finish(Sorter *sorter, Status so_far, Error *err);
 /* Local: the next records of this rank in order, at most RECORD_BATCH and none at the end. They are

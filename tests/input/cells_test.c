@@ -137,13 +137,16 @@ static void dates_match_the_scalar_parser(void) {
                                            "t9/b9/t999",
                                            "9/9/t999",
                                            "9.t9.t999 b9:f9:f9",
+                                           "b9.t9.t999 t9:f9:f9",
+                                           "t9-b9-t999",
                                            "t9-DEC-99",
                                            "t999-09-t9 00:00:0b",
                                            "?NA"};
-    static const CellStyle STYLES[] = {{.date_order = DATE_ORDER_UNKNOWN},
-                                       {.date_order = DATE_DAY_FIRST},
-                                       {.date_order = DATE_MONTH_FIRST},
-                                       {.date_format = "%Y/%d/%m"}};
+    static const CellStyle STYLES[] = {
+        {.date_order = DATE_ORDER_UNKNOWN}, {.date_order = DATE_DAY_FIRST},
+        {.date_order = DATE_MONTH_FIRST},   {.date_format = "%Y/%d/%m"},
+        {.date_format = "%Y-%m-%d"},        {.date_format = "%Y-%m-%dT%H:%M:%S"},
+        {.date_format = "%d/%m/%Y"},        {.date_format = "%m.%d.%Y %H:%M:%S"}};
     for (size_t i = 0; i < COUNT_OF(PATTERNS) * COUNT_OF(STYLES); i++) {
         check_pattern(PATTERNS[i / COUNT_OF(STYLES)], TYPE_DATE, &STYLES[i % COUNT_OF(STYLES)]);
     }

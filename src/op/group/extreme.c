@@ -166,8 +166,29 @@ static const char *import_number(const char *in, Vector *out, uint32_t row) {
     return in + sizeof coding + coding_width(coding) * sizeof *code;
 }
 
+/* The usual case, of codes of one word in one coding. False, with no cursor moved, for any other.
+ */
+static bool import_codes(const char **cursors, uint32_t count, Coding *coding, int64_t *codes) {
+    memcpy(coding, *cursors, sizeof *coding);
+    bool are_alike = coding_width(*coding) == 1;
+    for (uint32_t row = 0; row < count; row++) {
+        are_alike &= memcmp(cursors[row], coding, sizeof *coding) == 0;
+        codes[row] = (int64_t)load_u64(cursors[row] + sizeof *coding);
+    }
+    for (uint32_t row = 0; are_alike && row < count; row++) {
+        cursors[row] += sizeof *coding + sizeof *codes;
+    }
+    return are_alike;
+}
+
 Status extreme_merge(Extreme *extreme, const uint32_t *ids, const char **cursors, uint32_t count,
                      Vector *scratch, Error *err) {
+    Coding coding;
+    int64_t codes[BATCH_ROWS];
+    if (count && !extreme->is_text && import_codes(cursors, count, &coding, codes)) {
+        TRY(codes_decode(coding, codes, NULL, count, scratch, err));
+        return extreme_add(extreme, ids, scratch, err);
+    }
     TRY(vector_prepare(scratch, extreme->is_text ? STORE_TEXT : STORE_NUMBER, count, err));
     for (uint32_t row = 0; row < count; row++) {
         cursors[row] = extreme->is_text ? import_text(cursors[row], scratch, row)

@@ -43,19 +43,30 @@ static inline void set_real_factor(Factors *factors, uint32_t i, double real) {
 /* False if one needs more than a word. */
 static bool list_factors(const Vector *values, uint32_t first, uint32_t count,
                          Factors *restrict factors) {
-    const Vector from = *values;
+    factors->has_exponents = values->storage == STORE_REAL;
+    if (values->storage == STORE_REAL) {
+        const double *const reals = values->reals + first;
+        for (uint32_t i = 0; i < count; i++) {
+            set_real_factor(factors, i, reals[i]);
+        }
+        return true;
+    }
+    memset(factors->exponents, 0, count * sizeof *factors->exponents);
+    if (values->storage == STORE_INT) {
+        memcpy(factors->digits, values->ints + first, count * sizeof *factors->digits);
+        memset(factors->scales, values->scale, count);
+        return true;
+    }
+    const Number *const numbers = values->numbers + first;
     bool are_narrow = true;
-    factors->has_exponents = false;
     for (uint32_t i = 0; i < count; i++) {
-        const Number number = vector_number(&from, first + i);
-        if (number.is_real) {
-            set_real_factor(factors, i, number.real);
+        if (numbers[i].is_real) {
+            set_real_factor(factors, i, numbers[i].real);
             factors->has_exponents = true;
         } else {
-            factors->digits[i] = (int64_t)number.coefficient;
-            factors->exponents[i] = 0;
-            factors->scales[i] = (uint8_t)number.scale;
-            are_narrow &= factors->digits[i] == number.coefficient;
+            factors->digits[i] = (int64_t)numbers[i].coefficient;
+            factors->scales[i] = (uint8_t)numbers[i].scale;
+            are_narrow &= (int64_t)numbers[i].coefficient == numbers[i].coefficient;
         }
     }
     return are_narrow;

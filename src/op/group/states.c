@@ -11,20 +11,28 @@ typedef struct Planner {
     bool failed;
 } Planner;
 
-static Total *total_for(Planner *planner, Summand summand, uint32_t a, uint32_t b) {
-    States *const states = planner->states;
+static TotalState *find_total(const States *states, Summand summand, uint32_t a, uint32_t b) {
     for (uint32_t i = 0; i < states->total_count; i++) {
         TotalState *const state = states->totals[i];
         if (state->summand == summand && state->columns[0] == a && state->columns[1] == b) {
-            return &state->total;
+            return state;
         }
+    }
+    return NULL;
+}
+
+static Total *total_for(Planner *planner, Summand summand, uint32_t a, uint32_t b) {
+    States *const states = planner->states;
+    TotalState *const known = find_total(states, summand, a, b);
+    if (known) {
+        return &known->total;
     }
     TotalState *const state = arena_array(&states->arena, 1, sizeof *state);
     if (!state) {
         planner->failed = true;
         return NULL;
     }
-    *state = (TotalState){summand, {a, b}, {.kernels = planner->kernels}};
+    *state = (TotalState){summand, {a, b}, .total.kernels = planner->kernels};
     states->totals[states->total_count++] = state;
     return &state->total;
 }
@@ -123,6 +131,19 @@ static void plan_aggregate(Planner *planner, const Aggregate *aggregate, Sources
     }
 }
 
+static void find_twins(States *states) {
+    for (uint32_t i = 0; i < states->total_count; i++) {
+        TotalState *const state = states->totals[i];
+        const uint32_t value_count = states->spec->value_count;
+        if (state->columns[0] >= value_count && state->columns[0] == state->columns[1] &&
+            state->summand != SUMMAND_ROWS) {
+            const uint32_t masked = state->columns[0] - value_count;
+            const uint32_t whole = states->pairs[masked / 2].columns[masked % 2];
+            state->twin = find_total(states, state->summand, whole, whole);
+        }
+    }
+}
+
 Status states_plan(States *states, Isa isa, const GroupSpec *spec, Error *err) {
     Arena *const arena = &states->arena;
     const size_t most = (size_t)spec->aggregate_count + 1;
@@ -140,6 +161,7 @@ Status states_plan(States *states, Isa isa, const GroupSpec *spec, Error *err) {
     for (uint32_t i = 0; i < spec->aggregate_count && !planner.failed; i++) {
         plan_aggregate(&planner, &spec->aggregates[i], &states->sources[i]);
     }
+    find_twins(states);
     return planner.failed ? fail_memory(err) : OK;
 }
 
@@ -170,6 +192,7 @@ void states_clear(States *states) {
     states->groups = 0;
     for (uint32_t i = 0; i < states->total_count; i++) {
         total_clear(&states->totals[i]->total);
+        states->totals[i]->has_parted = false;
     }
     for (uint32_t i = 0; i < states->extreme_count; i++) {
         extreme_clear(&states->extremes[i].extreme);
@@ -193,10 +216,15 @@ Status states_resize(States *states, uint32_t groups, Error *err) {
     return OK;
 }
 
+static bool follows_twin(const TotalState *state) {
+    return state->twin && !state->has_parted;
+}
+
 uint64_t states_bytes(const States *states) {
     uint64_t bytes = 0;
     for (uint32_t i = 0; i < states->total_count; i++) {
-        bytes += total_bytes(&states->totals[i]->total);
+        const TotalState *const state = states->totals[i];
+        bytes += total_bytes(follows_twin(state) ? &state->twin->total : &state->total);
     }
     for (uint32_t i = 0; i < states->extreme_count; i++) {
         bytes += extreme_bytes(&states->extremes[i].extreme);
@@ -221,6 +249,22 @@ static Status mask_pair(Pair *pair, Batch values, const Vector **columns, Error 
             }
         }
         columns[side] = &pair->masked[side];
+    }
+    return OK;
+}
+
+static Status part_from_twin(TotalState *state, Error *err) {
+    if (follows_twin(state)) {
+        sum_settle(&state->twin->total);
+        total_copy(&state->total, &state->twin->total);
+        state->has_parted = true;
+    }
+    return total_check(&state->total, err);
+}
+
+static Status part_all_twins(States *states, Error *err) {
+    for (uint32_t i = 0; i < states->total_count; i++) {
+        TRY(part_from_twin(states->totals[i], err));
     }
     return OK;
 }
@@ -257,7 +301,14 @@ Status states_add(States *states, const uint32_t *ids, Batch values, Error *err)
         TRY(mask_pair(&states->pairs[i], values, columns + value_count + 2 * i, err));
     }
     for (uint32_t i = 0; i < states->total_count; i++) {
-        TRY(add_to_total(states->totals[i], ids, columns, values.rows, err));
+        TotalState *const state = states->totals[i];
+        const bool is_masked =
+            state->twin && columns[state->columns[0]] != columns[state->twin->columns[0]];
+        TRY(is_masked ? part_from_twin(state, err) : OK);
+    }
+    for (uint32_t i = 0; i < states->total_count; i++) {
+        TotalState *const state = states->totals[i];
+        TRY(follows_twin(state) ? OK : add_to_total(state, ids, columns, values.rows, err));
     }
     for (uint32_t i = 0; i < states->extreme_count; i++) {
         TRY(extreme_add(&states->extremes[i].extreme, ids, columns[states->extremes[i].column],
@@ -270,6 +321,7 @@ Status states_add(States *states, const uint32_t *ids, Batch values, Error *err)
 }
 
 Status states_settle(States *states, Error *err) {
+    TRY(part_all_twins(states, err));
     for (uint32_t i = 0; i < states->total_count; i++) {
         sum_settle(&states->totals[i]->total);
         TRY(total_check(&states->totals[i]->total, err));
@@ -303,6 +355,7 @@ char *states_export(const States *states, uint32_t id, char *out) {
 
 Status states_merge(States *states, const uint32_t *ids, const char **cursors, uint32_t count,
                     Error *err) {
+    TRY(part_all_twins(states, err));
     for (uint32_t i = 0; i < states->total_count; i++) {
         Total *const total = &states->totals[i]->total;
         total_merge(total, ids, cursors, count);

@@ -20,6 +20,10 @@ typedef struct TotalState {
     Summand summand;
     uint32_t columns[2];
     Total total;
+    /* For a masked column: the same total of the whole column, if there is one. Until a row is
+     * masked, the two are equal, and only the twin is added to. */
+    struct TotalState *twin;
+    bool has_parted;
 } TotalState;
 
 typedef struct ExtremeState {

@@ -78,6 +78,21 @@ void total_carry_limb(Total *total, uint32_t id, int32_t scale, int32_t level, i
     }
 }
 
+void total_copy(Total *to, const Total *from) {
+    for (uint32_t p = 0; p < from->plane_count && from->groups; p++) {
+        const Plane *const plane = &from->planes[p];
+        int64_t *const limbs = total_plane(to, plane->scale, plane->level);
+        for (uint32_t id = 0; limbs && id < from->groups; id++) {
+            if (plane->limbs.ints[id]) { /* a sparse plane must stay untouched */
+                limbs[id] = plane->limbs.ints[id];
+            }
+        }
+    }
+    if (from->groups) {
+        memcpy(to->marks.bytes, from->marks.bytes, from->groups);
+    }
+}
+
 size_t total_export_room(const Total *total) {
     return 1 + (size_t)total->plane_count * EXPORT_LIMB_BYTES;
 }

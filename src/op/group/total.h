@@ -80,6 +80,9 @@ static inline void total_add_limb(Total *total, uint32_t id, int32_t scale, int3
     }
 }
 
+/* `to` has the same groups, and nothing in them yet. */
+void total_copy(Total *to, const Total *from);
+
 /* One group's total as bytes, with READ_PAD to spare; returns their end. */
 size_t total_export_room(const Total *total);
 char *total_export(const Total *total, uint32_t id, char *out);

@@ -301,7 +301,11 @@ static Coding coding_with(const Coder *coder, const Vector *values) {
     if (values->storage == STORE_REAL && !(kinds & ~CODES_REAL)) {
         return (Coding){.kind = CODES_REAL};
     }
-    for (uint32_t row = 0; row < values->rows; row++) {
+    /* One row speaks for a vector of one scale. */
+    const uint32_t rows = values->storage == STORE_INT && !values->missing
+                              ? (uint32_t)min_u64(values->rows, 1)
+                              : values->rows;
+    for (uint32_t row = 0; row < rows; row++) {
         if (!vector_is_missing(values, row)) {
             const Number number = vector_number(values, row);
             kinds |= number.is_real ? CODES_REAL : CODES_INT;
