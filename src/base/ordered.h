@@ -47,8 +47,9 @@ static inline bool padded_texts_equal(Text a, Text b) {
     }
     if (a.size <= 2 * word) {
         const char *const mask = leading_bytes_mask(a.size);
-        return !((load_u64(a.data) ^ load_u64(b.data)) & load_u64(mask)) &
-               !((load_u64(a.data + word) ^ load_u64(b.data + word)) & load_u64(mask + word));
+        const uint64_t first = load_u64(a.data) ^ load_u64(b.data);
+        const uint64_t second = load_u64(a.data + word) ^ load_u64(b.data + word);
+        return !((first & load_u64(mask)) | (second & load_u64(mask + word)));
     }
     return load_u64(a.data + a.size - word) == load_u64(b.data + a.size - word) && text_equal(a, b);
 }

@@ -161,8 +161,11 @@ Status states_plan(States *states, Isa isa, const GroupSpec *spec, Error *err) {
     for (uint32_t i = 0; i < spec->aggregate_count && !planner.failed; i++) {
         plan_aggregate(&planner, &spec->aggregates[i], &states->sources[i]);
     }
+    if (planner.failed) {
+        return fail_memory(err);
+    }
     find_twins(states);
-    return planner.failed ? fail_memory(err) : OK;
+    return OK;
 }
 
 void states_shrink(States *states) {
