@@ -11,7 +11,7 @@ static uint64_t small_enough_to_copy(const Runtime *runtime) {
  * several times the price. */
 static bool pays_to_copy(const Runtime *runtime, uint64_t row_bytes, const Listing *left,
                          const Listing *right) {
-    enum { SHUFFLE_PRICE = 2, TABLE_FACTOR = 3, LARGEST_COPY = 1 << 30 };
+    enum { SHUFFLE_PRICE = 2, TABLE_FACTOR = 3, LARGEST_COPY = 512 << 20 };
     const bool is_cheaper =
         !right->has_pipe && (double)right->bytes * runtime->ranks <=
                                 SHUFFLE_PRICE * (double)(left->bytes + right->bytes);

@@ -33,16 +33,19 @@ static Status set_last_key(const Shortlist *shortlist, Buffer *last, Text key, E
 uint32_t shortlist_admit(Shortlist *shortlist, const Text *keys, uint32_t count,
                          uint32_t *restrict passed) {
     const Text bound = buffer_text(&shortlist->bound);
+    const Text values = ranked_values(shortlist->spec, bound);
+    const bool do_ties_pass = shortlist->spec->ties;
+    bool is_beaten = false;
     uint32_t passing = 0;
     for (uint32_t i = 0; i < count; i++) {
+        const Text own = ranked_values(shortlist->spec, keys[i]);
+        const bool is_tie = do_ties_pass && padded_texts_equal(own, values);
+        const bool beats = !is_tie && padded_text_precedes(keys[i], bound);
+        is_beaten |= beats;
         passed[passing] = i;
-        passing += padded_text_precedes(keys[i], bound);
+        passing += is_tie | beats;
     }
-    const Text values = ranked_values(shortlist->spec, bound);
-    for (uint32_t i = 0; i < passing && !shortlist->is_bound_beaten; i++) {
-        shortlist->is_bound_beaten =
-            !padded_texts_equal(ranked_values(shortlist->spec, keys[passed[i]]), values);
-    }
+    shortlist->is_bound_beaten |= is_beaten;
     return passing;
 }
 

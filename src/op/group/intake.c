@@ -3,7 +3,7 @@
 #include "op/group/grouping.h"
 
 /* Bags are flushed while they are still in the cache, unless their runs would be short. */
-enum { BAG_VALUES = 1 << 19, BAG_RUN_VALUES = 64 };
+enum { BAG_WORDS = 1 << 19, BAG_RUN_VALUES = 64 };
 
 static const uint32_t *list_ids(Grouper *grouper, uint32_t first, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
@@ -56,9 +56,10 @@ static uint64_t table_allowance(const Grouper *grouper) {
 static bool is_full(const Grouper *grouper) {
     const States *const states = &grouper->states;
     for (uint32_t b = 0; b < states->bag_count; b++) {
-        if (states->bags[b].bag.count >=
-            min_u64(BAG_VALUES_MAX,
-                    max_u64(BAG_VALUES, (uint64_t)BAG_RUN_VALUES * states->groups))) {
+        const Bag *const bag = &states->bags[b].bag;
+        const uint64_t cached = BAG_WORDS / coding_width(bag->coder.coding);
+        if (bag->count >=
+            min_u64(BAG_VALUES_MAX, max_u64(cached, (uint64_t)BAG_RUN_VALUES * states->groups))) {
             return true;
         }
     }
