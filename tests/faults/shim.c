@@ -61,6 +61,10 @@ static bool fails(const char *call, int fd) {
     }
 
 WATCH(ssize_t, pread, fd, (int fd, void *to, size_t size, off_t at), (fd, to, size, at))
+/* Some builds of HDF5 call it by this name. */
+ssize_t pread64(int fd, void *to, size_t size, off64_t at) {
+    return pread(fd, to, size, at);
+}
 WATCH(ssize_t, write, fd, (int fd, const void *from, size_t size), (fd, from, size))
 WATCH(ssize_t, pwrite, fd, (int fd, const void *from, size_t size, off_t at), (fd, from, size, at))
 WATCH(int, close, fd, (int fd), (fd))

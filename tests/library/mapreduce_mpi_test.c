@@ -9,6 +9,7 @@ enum { TASKS = 60000, KEY_BYTES = 19 };
 
 typedef struct Trial {
     uint32_t keys;
+    bool has_only_long_keys; /* which hardly repeat, so that pairs go past the table */
     uint64_t failing_task;
     uint64_t hooks; /* one digit for each, in the order called */
     uint64_t rows;
@@ -22,7 +23,7 @@ static size_t key_of(const Trial *trial, uint64_t number, char key[KEY_BYTES]) {
     for (size_t i = 0; i < KEY_BYTES; i++) {
         key[i] = (char)(i % 8 ? 0 : code / KEY_BYTES >> i / 8 * 5 << 3);
     }
-    return bits & 1 ? 0 : 1 + code % KEY_BYTES;
+    return trial->has_only_long_keys ? KEY_BYTES : bits & 1 ? 0 : 1 + code % KEY_BYTES;
 }
 
 static void map_number(mpimr_task *task, uint64_t number, void *context) {
@@ -89,10 +90,12 @@ static void check_result(const Trial *trial, const mpimr_table *table) {
 
 static void keys_come_sorted_and_values_in_order(void) {
     Error err;
-    for (uint32_t variant = 0; variant < 8; variant++) {
-        Trial trial = {.keys = variant & 1 ? 100 : 200000, .failing_task = TASKS};
+    for (uint32_t variant = 0; variant < 9; variant++) {
+        Trial trial = {.keys = variant & 1 ? 100 : 200000,
+                       .has_only_long_keys = variant == 8,
+                       .failing_task = TASKS};
         mpimr_job *const job = make_job(&trial, variant & 2);
-        mpimr_job_set(job, "memory", variant & 4 ? "1M" : "1G");
+        mpimr_job_set(job, "memory", variant >= 4 ? "1M" : "1G");
         ASSERT_OK(mpimr_job_run(job, MPI_COMM_WORLD, &err));
         check_result(&trial, mpimr_job_result(job));
         CU_ASSERT_EQUAL(trial.hooks, 1212);

@@ -33,7 +33,9 @@ class Fault(NamedTuple):
 
 
 def snapshot() -> dict[Path, bytes | None]:
-    paths = [*Path("out").rglob("*"), *Path("spill").iterdir()]
+    # Open MPI 5 leaves a session folder of its own in TMPDIR.
+    spilled = [path for path in Path("spill").iterdir() if not path.name.startswith("ompi.")]
+    paths = [*Path("out").rglob("*"), *spilled]
     return {path: path.read_bytes() if path.is_file() else None for path in paths}
 
 
